@@ -1,0 +1,1 @@
+"""LibCST visitors that follow values through a program and emit events."""

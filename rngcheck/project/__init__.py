@@ -1,0 +1,1 @@
+"""Finding, reading and outlining the files of a project."""
