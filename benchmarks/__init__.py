@@ -1,0 +1,1 @@
+"""Measurements of rngcheck on published packages. Run each as `python -m benchmarks.NAME`."""
