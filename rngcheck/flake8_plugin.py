@@ -1,0 +1,59 @@
+"""rngcheck as a flake8 plugin."""
+
+from __future__ import annotations
+
+import ast
+import os
+from collections.abc import Iterator
+from functools import cache
+
+from rngcheck.checker import Checker
+from rngcheck.config import Config
+from rngcheck.engine import Session, Target
+from rngcheck.errors import SourceError, UsageError
+from rngcheck.findings import Finding
+from rngcheck.project.source import Sources
+from rngcheck.report.terminal import visible
+
+NOT_CHECKED = "RNG000"
+
+
+@cache
+def _shared(working_directory: str) -> tuple[Checker, Session]:
+    """Settings and what is known of other modules last as long as flake8's process."""
+    return Checker(Config(flags={})), Session()
+
+
+class Plugin:
+    def __init__(self, tree: ast.AST, lines: list[str], filename: str) -> None:
+        # flake8 runs a plugin once for each file only if it asks for `tree`.
+        self._lines = lines
+        self._path = os.path.abspath(filename)
+
+    def run(self) -> Iterator[tuple[int, int, str, type[Plugin]]]:
+        try:
+            findings = self._findings()
+        except (SourceError, UsageError) as error:  # an exception would abort flake8
+            yield (
+                1,
+                0,
+                visible(f"{NOT_CHECKED} rngcheck could not check this file: {error}"),
+                Plugin,
+            )
+            return
+        for finding in findings:
+            line, column = finding.span[:2]
+            yield line, column, visible(f"{finding.code} {finding.message}"), Plugin
+
+    def _findings(self) -> list[Finding]:
+        checker, session = _shared(os.getcwd())
+        settings = checker.config.for_file(self._path)
+        if settings.exclude and settings.exclude.match(self._path):
+            return []
+        sources = Sources()
+        sources.put_text(self._path, "".join(self._lines))
+        text = sources.source(self._path).text
+        filtered = checker.filter(
+            session.check(Target(self._path, settings.options, text)), sources
+        )
+        return [*filtered.reported, *filtered.behind_noqa]

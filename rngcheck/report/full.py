@@ -1,0 +1,133 @@
+"""The default format: the flagged line, the trace from cause to output, and the remedy."""
+
+from __future__ import annotations
+
+import os
+import sys
+import textwrap
+from collections.abc import Iterator
+
+from rngcheck.findings import Finding, Span
+from rngcheck.project.source import Sources
+from rngcheck.report import Report, count, verdict_text
+from rngcheck.report.places import Place, locate, written_line
+from rngcheck.report.terminal import Piece, print_styled, visible
+
+_VERDICT_STYLES = {
+    "confirmed": "bold red",
+    None: "",
+    "fragile": "yellow",
+    "inconclusive": "yellow",
+    "no-effect": "green",
+    "not-reached": "dim",
+}
+_FRAME = "bold blue"
+_PIPE_WIDTH = 100
+_NEWLINE = ("\n", "")
+
+
+def print_report(report: Report) -> None:
+    blocks: dict[tuple[str, int, int], list[Finding]] = {}
+    order = list(_VERDICT_STYLES)
+    for finding in sorted(report.findings, key=lambda finding: order.index(finding.verdict)):
+        blocks.setdefault((finding.path, *finding.span[:2]), []).append(finding)
+    columns = os.get_terminal_size().columns if sys.stdout.isatty() else 0
+    layout = _Layout(report.sources, max(columns or _PIPE_WIDTH, 40))
+    pieces = [piece for findings in blocks.values() for piece in layout.block(findings)]
+    print_styled([*pieces, *_summary(report)])
+
+
+class _Layout:
+    def __init__(self, sources: Sources, width: int) -> None:
+        self._sources = sources
+        self._width = width
+
+    def block(self, findings: list[Finding]) -> Iterator[Piece]:
+        """Show the findings that start at one place."""
+        first = findings[0]
+        place = locate(first.path, first.span, self._sources)
+        margin = " " * len(str(place.line))
+        for finding in findings:
+            yield from self._wrapped((f"{finding.code} ", "bold red"), finding.message, "bold")
+        yield from ((f"{margin}--> ", _FRAME), (visible(str(place)), ""), _NEWLINE)
+        yield from self._excerpt(first.path, first.span, place, margin)
+        for trace in dict.fromkeys(finding.trace for finding in findings):
+            for number, step in enumerate(trace, 1):
+                at = locate(step.path, step.span, self._sources)
+                yield from self._wrapped((f"{margin} {number}. ", _FRAME), f"{at}: {step.label}")
+                if (step.path, step.span.line) != (first.path, first.span.line):
+                    code = _shown(written_line(step.path, step.span.line, self._sources).strip())
+                    room = self._width - len(margin) - 6
+                    code = code if len(code) <= room else f"{code[: room - 3]}..."
+                    yield from ((f"{margin}    | ", _FRAME), (code, "dim"), _NEWLINE)
+        notes = dict.fromkeys(note for finding in findings for note in _notes(finding))
+        for label, text, style in sorted(notes, key=lambda note: note[0] != "help"):
+            yield from self._wrapped((f"{margin} {label}: ", "bold cyan"), text, style)
+        yield _NEWLINE
+
+    def _excerpt(self, path: str, span: Span, place: Place, margin: str) -> Iterator[Piece]:
+        line = written_line(path, span.line, self._sources).rstrip()
+        start = place.column - 1
+        end = place.end_column - 1 if span.end_line == span.line else len(line)
+        before, flagged, after = _shown(line[:start]), _shown(line[start:end]), _shown(line[end:])
+        # Cut a long line around the flagged part, so that the marks stay under it.
+        room = self._width - len(margin) - 3
+        if len(before + flagged + after) > room:
+            before = before.lstrip()
+        if len(before + flagged) > room - 3 and len(before) > room // 3:
+            before = f"...{before[-max(room // 3, room - len(flagged) - 6) :]}"
+        if len(before + flagged + after) > room:
+            shown = (flagged + after)[: room - len(before) - 3]
+            flagged, after = shown[: len(flagged)], f"{shown[len(flagged) :]}..."
+        yield from ((f"{place.line} | ", _FRAME), (before + flagged + after, ""), _NEWLINE)
+        marks = "^" * max(_cells(flagged), 1)
+        yield from ((f"{margin} | {' ' * _cells(before)}", _FRAME), (marks, "bold red"), _NEWLINE)
+
+    def _wrapped(self, label: Piece, text: str, style: str = "") -> Iterator[Piece]:
+        indent = len(label[0])
+        lines = [visible(text)]
+        if indent + len(lines[0]) > self._width:
+            # No line may start with "::", which is a command to GitHub Actions.
+            glued = " ".join(lines[0].split()).replace(" ::", "\0::")
+            lines = textwrap.wrap(
+                glued, self._width - indent, break_long_words=False, break_on_hyphens=False
+            )
+        for line in lines:
+            yield from (label, (line.replace("\0", " "), style), _NEWLINE)
+            label = (" " * indent, "")
+
+
+def _notes(finding: Finding) -> Iterator[tuple[str, str, str]]:
+    if finding.remedy:
+        yield "help", finding.remedy, ""
+    if finding.fix:
+        flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
+        yield "fix", f"{finding.fix.title} ({flags})", ""
+    if finding.verdict:
+        yield "verdict", verdict_text(finding), _VERDICT_STYLES[finding.verdict]
+
+
+def _shown(code: str) -> str:
+    return visible(code.replace("\t", "    "))
+
+
+def _cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _summary(report: Report) -> Iterator[Piece]:
+    found = count(len(report.findings), "finding") if report.findings else "no findings"
+    text = f"Checked {count(report.files_checked, 'file')}: {found}"
+    text += f", and {report.baselined} in the baseline." if report.baselined else "."
+    if report.errors:
+        text += f" {count(len(report.errors), 'path')} had errors."
+    clean = report.files_checked and not report.findings and not report.errors
+    yield from ((text, "bold green" if clean else "bold"), _NEWLINE)
+    fixes = [finding.fix.safe for finding in report.findings if finding.fix]
+    totals = {"--fix": fixes.count(True), "--fix --unsafe-fixes": fixes.count(False)}
+    if offers := [f"{total} with {flags}" for flags, total in totals.items() if total]:
+        yield f"Fixable: {', '.join(offers)}.\n", ""

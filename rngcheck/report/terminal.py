@@ -1,0 +1,38 @@
+"""Writing to a terminal or a pipe, so that users' text stays text."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+
+Piece = tuple[str, str]  # text, and its style in rich's notation
+
+
+def visible(text: str) -> str:
+    """Spell out control characters, so that they cannot steer a terminal or start a line."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def wants_styles() -> bool:
+    return not os.environ.get("NO_COLOR") and (
+        sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
+    )
+
+
+def print_styled(pieces: Iterable[Piece]) -> None:
+    if not wants_styles():  # rich takes longer to import than a warm run takes in all
+        sys.stdout.write("".join(text for text, _ in pieces))
+        return
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+    from rich.style import Style
+
+    segments = [Segment(text, Style.parse(style) if style else None) for text, style in pieces]
+    Console().print(Segments(segments), end="", crop=False)
+
+
+def note(message: str) -> None:
+    print(f"rngcheck: {visible(message)}", file=sys.stderr)
