@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from rngcheck import __version__
 from rngcheck.errors import UsageError
 from rngcheck.report import FORMATS
+from rngcheck.verify.arguments import DEPENDENT_FLAGS
 from rngcheck.verify.arguments import add_arguments as add_verify_arguments
 
 _CONFLICTS = {
@@ -37,6 +38,9 @@ def parse_arguments(argv: Sequence[str]) -> tuple[argparse.Namespace, list[str]]
         raise UsageError(f"--statistics has no {args.output_format} format")
     if args.verify:
         return args, rest
+    for flag in DEPENDENT_FLAGS:
+        if getattr(args, flag):
+            raise UsageError(f"{_spelled(flag)} needs --verify")
     args.paths = [*args.paths, *rest]
     return args, []
 

@@ -120,13 +120,18 @@ class _Command:
         return self._finish(check, failed=False)
 
     def verify(self, program: list[str]) -> int:
+        if os.name != "posix":
+            raise UsageError("--verify needs Linux or macOS; on Windows, use WSL")
+        from rngcheck.verify.command import restore
         from rngcheck.verify.command import run as run_verify
 
+        first = os.path.abspath(self._args.paths[0] if self._args.paths else ".")
+        settings = self._config.for_folder(first)
+        if self._args.restore:
+            return restore(settings.options.root)
         check = self.check()
         if not all(map(os.path.exists, self._args.paths)):
             return self._finish(check, failed=False)
-        first = os.path.abspath(self._args.paths[0] if self._args.paths else ".")
-        settings = self._config.for_folder(first)
         # A finding in the baseline may still be the cause, and is shown if it is.
         suspects = sorted([*check.findings, *check.baselined], key=position)
         outcome = run_verify(self._args, program, settings.verify, settings.options, suspects)

@@ -4,6 +4,18 @@ from __future__ import annotations
 
 import argparse
 
+# The flags that mean nothing without --verify.
+DEPENDENT_FLAGS = (
+    "runs",
+    "run_root",
+    "timeout",
+    "max_runs",
+    "shadow",
+    "workflow",
+    "pin_secrets",
+    "restore",
+)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     # Numbers stay text here: they are checked with the settings that they override.

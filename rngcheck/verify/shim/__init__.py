@@ -1,0 +1,1 @@
+"""Runs inside the user's processes, on their interpreter. It imports only the standard library."""
