@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 import tomli
@@ -66,11 +67,13 @@ class Catalog:
         self._user = {name: parse_library(f"libraries.{name}", tables[name]) for name in tables}
         self._entries: dict[str, Entries] = {}
         self._members: dict[tuple[str, str], str] = {}
+        self._methods: dict[tuple[str, ...], dict[str, Api]] = {}
 
     def entries(self, path: str) -> Entries:
         package = path.partition(".")[0]
         if package not in self._entries:
-            name = "stdlib" if package in sys.stdlib_module_names else package
+            is_standard = package in sys.stdlib_module_names or package == "typing_extensions"
+            name = "stdlib" if is_standard else package
             if name not in self._entries:
                 parts = [bundled(name)] if name in bundled_names() else []
                 parts += [self._user[name]] if name in self._user else []
@@ -80,6 +83,39 @@ class Catalog:
 
     def api(self, path: str) -> Api | None:
         return self.entries(path).apis.get(path)
+
+    def knows(self, path: str) -> bool:
+        return path in self.entries(path).children
+
+    def may_lead_somewhere(self, path: str) -> bool:
+        """Say whether the path is known, or may be a module on the way to something known."""
+        entries = self.entries(path)
+        return path in entries.children or (entries.flat and path.islower())
+
+    def known_members(self, path: str, names: Iterable[str]) -> list[str]:
+        entries = self.entries(path)
+        if not (entries.flat or entries.children.get(path) or path in entries.bases):
+            return []
+        return list(filter(self.knows, (self.member(path, name) for name in names)))
+
+    def is_class(self, path: str) -> bool:
+        entries = self.entries(path)
+        return path in entries.children and entries.is_class(path)
+
+    def is_library(self, package: str) -> bool:
+        return package in bundled_names() or package in self._user
+
+    def distinctive_methods(self, packages: tuple[str, ...]) -> dict[str, Api]:
+        """Return the methods that count on an unknown object in a module with these imports."""
+        packages = tuple(sorted(filter(self.is_library, packages)))
+        if packages not in self._methods:
+            self._methods[packages] = {
+                api.name.rpartition(".")[2]: api
+                for package in ("stdlib", *packages)
+                for api in self.entries(package).apis.values()
+                if api.any_receiver
+            }
+        return self._methods[packages]
 
     def type_of(self, path: str) -> str | None:
         return self.entries(path).types.get(path)

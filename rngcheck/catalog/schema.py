@@ -35,6 +35,7 @@ Role = Literal[
 ]
 
 Literals = Mapping[str, list[object]]
+_NONE: Mapping[str, Any] = {}
 
 
 class Api(NamedTuple):
@@ -45,22 +46,27 @@ class Api(NamedTuple):
     argument: str = ""  # the keyword that carries the seed or the time
     position: int | None = None  # its place among positional arguments, `self` not counted
     state: str = ""  # "random", "numpy", "torch", or a name of the library's own
-    when: Literals = {}  # applies only if each of these arguments is given one of these literals
-    unless: Literals = {}  # does not apply if one is given one of these, or anything not a literal
-    positions: Mapping[str, int] = {}  # places of the arguments in `when` and `unless`
+    when: Literals = _NONE  # applies only if each of these arguments is given one of these literals
+    unless: Literals = (
+        _NONE  # does not apply if one is given one of these, or anything not a literal
+    )
+    positions: Mapping[str, int] = _NONE  # places of the arguments in `when` and `unless`
     any_receiver: bool = False  # a method so distinctive that it counts on an unknown object
     anywhere: bool = False  # a seed that holds for its whole module, wherever it is called
     if_held: bool = False  # a library draw that counts only where the caller holds a seed
     accepts: tuple[str, ...] = ()  # of `argument`: "int", "random", "numpy", "numpy-legacy"
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
 
 class Library(NamedTuple):
     """What is known of one top-level package. Every name is a full dotted path."""
 
-    apis: Mapping[str, Api] = {}
-    aliases: Mapping[str, str] = {}  # another path -> the path used here
-    bases: Mapping[str, str] = {}  # a class -> the class whose members it inherits
-    types: Mapping[str, str] = {}  # a call or attribute -> the class of its value
+    apis: Mapping[str, Api] = _NONE
+    aliases: Mapping[str, str] = _NONE  # another path -> the path used here
+    bases: Mapping[str, str] = _NONE  # a class -> the class whose members it inherits
+    types: Mapping[str, str] = _NONE  # a call or attribute -> the class of its value
     flat: bool = False  # `package.any.module.name` means the entry that ends in `.name`
 
 

@@ -1,0 +1,356 @@
+"""Calls of what the catalog knows, by its role."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Literal
+
+import libcst as cst
+
+from rngcheck.analysis import events, sinks, vocabulary
+from rngcheck.analysis.environment import OPTED_OUT, SEED_IS_ABSENT
+from rngcheck.analysis.frame import Argument, CallSite, Closure, Frame
+from rngcheck.analysis.seeds import held_seeds, is_none, note_generators_passed, streams_of
+from rngcheck.analysis.syntax import called_name, last_name, path_of
+from rngcheck.analysis.values import (
+    GIVEN,
+    SPAWNED,
+    SUBFOLDERS,
+    TEXT,
+    UNKNOWN,
+    Object,
+    Order,
+    Reading,
+    Shape,
+    Stream,
+    Value,
+    derived,
+    element_of,
+    join_all,
+    rebuilt,
+    stored,
+    union,
+    within,
+)
+from rngcheck.catalog.schema import Api
+from rngcheck.project.symbols import External
+
+_PURE_SHAPES: dict[str, Shape] = {
+    "os.path.join": "text",
+    "os.fspath": "text",
+    "builtins.int": "number",
+}
+Seeding = Literal["seeded", "given", "spawned", "fallback", "none"]
+
+
+def call_library(frame: Frame, path: str, site: CallSite, receiver: Value | None) -> Value | None:
+    """Return None if the catalog says nothing of this call."""
+    api = frame.catalog.api(path)
+    result = None
+    if api is not None and api.role in _ROLES:
+        result = _ROLES[api.role](frame, api, site, receiver or UNKNOWN)
+    made = frame.catalog.type_of(path) or (path if frame.catalog.is_class(path) else None)
+    if made is None or (result is not None and result.refs):
+        return result
+    if result is None:
+        sinks.escape(frame, site.arguments, site.node, path)
+        note_generators_passed(frame, site)
+    return (result or derived(*site.values))._replace(refs=(Object(made),))
+
+
+def noted(frame: Frame, argument: Argument) -> Argument:
+    """Count a reference to a draw, a clock or entropy like a call, once it is handed to others."""
+    node, value = argument
+    if not value.refs:
+        return argument
+    refs = []
+    for ref in value.refs:
+        if isinstance(ref, Closure):
+            ref.escaped = True
+        api = frame.catalog.api(ref.path) if isinstance(ref, External) else None
+        if api is None or not _counts_when_referred_to(api):
+            refs.append(ref)
+            continue
+        site = frame.site(_operand_with(frame, node, ref))
+        if api.role.startswith("global"):
+            frame.emit(events.GlobalDraw(site, api, held_seeds(frame)))
+            refs.append(Stream(api.name, site, "global"))
+        elif not _is_excused(frame, api):
+            frame.emit(events.ReadingUse(Reading(site, api.name, api.role), site, "stored"))
+    return Argument(node, value._replace(refs=tuple(refs)))
+
+
+def _counts_when_referred_to(api: Api) -> bool:
+    if api.role == "clock":
+        return api.position is None and not api.when
+    return api.role in ("global-draw", "global-generator", "entropy", "secret")
+
+
+def _operand_with(frame: Frame, node: cst.CSTNode, ref: object) -> cst.CSTNode:
+    operands = []
+    if isinstance(node, cst.BooleanOperation):
+        operands = [node.left, node.right]
+    elif isinstance(node, cst.IfExp):
+        operands = [node.body, node.orelse]
+    for operand in operands:
+        if ref in frame.evaluate(operand).refs:
+            return _operand_with(frame, operand, ref)
+    return node
+
+
+def _applies(api: Api, site: CallSite) -> bool:
+    for name, wanted in api.when.items():
+        argument = site.find(name, api.positions.get(name))
+        if argument is None or _literal(argument) not in wanted:
+            return False
+    for name, unwanted in api.unless.items():
+        argument = site.find(name, api.positions.get(name))
+        if argument is not None and argument.value.shape != "none":
+            literal = _literal(argument)
+            if literal is None or literal in unwanted or not unwanted:
+                return False
+    return True
+
+
+def _literal(argument: Argument) -> object:
+    node, value = argument
+    if isinstance(node, cst.List | cst.Tuple) and not node.elements:
+        return []
+    if isinstance(node, cst.Float):
+        return node.evaluated_value
+    return value.const if isinstance(value.const, str | int) else None
+
+
+def _given(frame: Frame, api: Api, site: CallSite) -> Value | None:
+    """Return the seed or time that a call is given, unless it is known to be None."""
+    argument = site.find(api.argument, api.position)
+    if argument is None:
+        return UNKNOWN if site.may_hide(api.argument, api.position) else None
+    return None if is_none(frame, argument) else argument.value
+
+
+def _seeding(frame: Frame, api: Api, site: CallSite) -> Seeding:
+    seed = _given(frame, api, site) if _applies(api, site) else UNKNOWN
+    if seed is None:
+        return "fallback" if frame.env.get(SEED_IS_ABSENT) else "none"
+    argument = site.find(api.argument, api.position)
+    if argument is not None:
+        sinks.leak(frame, sinks.shown(frame, argument), site.node, "makes a seed")
+        sinks.reach(frame, seed, site.node, "seed")
+    if seed.flags & SPAWNED or (argument and vocabulary.is_generator(last_name(argument.node))):
+        return "spawned"
+    return "given" if seed.flags & GIVEN else "seeded"
+
+
+def _global_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    frame.emit(events.GlobalDraw(frame.site(site.node), api, held_seeds(frame, through_world=True)))
+    return _drawn(frame, site, UNKNOWN)
+
+
+def _drawn(frame: Frame, site: CallSite, generator: Value) -> Value:
+    sinks.drawn(frame, site.arguments, site.node, generator)
+    return derived(*site.values)
+
+
+def draw(frame: Frame, api: Api | None, site: CallSite, receiver: Value) -> Value:
+    path = (site.receiver and path_of(site.receiver.node)) or ""
+    frame.emit(events.Draw(frame.site(site.node), path, streams_of(receiver)))
+    return _drawn(frame, site, site.receiver.value if site.receiver else receiver)
+
+
+def _generator(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    kind = frame.catalog.type_of(api.name) or api.name
+    seed = site.find(api.argument, api.position)
+    wrapped = streams_of(seed.value) if seed else ()
+    if wrapped and seed and not seed.value.flags & SPAWNED:
+        stream = wrapped[0]._replace(type=kind)
+    else:
+        in_closure = len(frame.activations) > 1
+        stream = Stream(kind, frame.site(site.node), _seeding(frame, api, site), in_closure)
+        frame.emit(events.NewGenerator(stream, api, held_seeds(frame)))
+    flags = frame.born_here() | (SPAWNED if stream.seeding == "spawned" else 0)
+    return Value((stream,), flags=flags)
+
+
+def _seed(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    if api.argument:
+        seeding = _seeding(frame, api, site)
+    else:
+        seeding = "given" if derived(*site.values).flags & GIVEN else "seeded"
+        sinks.reach(frame, derived(*site.values), site.node, "seed")
+    frame.emit(events.Seeding(frame.site(site.node), api, streams_of(receiver), seeding))
+    return Value(streams_of(receiver))
+
+
+def _spawn(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    return Value(flags=SPAWNED)
+
+
+def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value | None:
+    if not _applies(api, site):
+        return None
+    seeding = _seeding(frame, api, site)
+    if seeding in ("none", "fallback"):
+        held = held_seeds(frame, through_world=True)
+        frame.emit(events.LibraryDraw(frame.site(site.node), api, held, seeding == "fallback"))
+    note_generators_passed(frame, site)
+    for argument in site.arguments:
+        sinks.leak(frame, sinks.iterated(frame, argument), site.node, "feeds a draw")
+    if seeding == "spawned" or (seeding == "none" and not api.if_held):
+        sinks.drawn(frame, (), site.node, UNKNOWN)
+    return derived(*site.values)
+
+
+def _is_excused(frame: Frame, api: Api) -> bool:
+    if frame.env.get(OPTED_OUT):
+        return True
+    if api.role in ("clock", "stamp"):
+        return frame.near_epoch
+    return api.role != "stopwatch" and frame.env.get(SEED_IS_ABSENT) is not None
+
+
+def _reading(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    result = derived(*site.values)
+    if api.name == "builtins.hash" and site.positional:
+        hashed = site.positional[0]
+        sinks.leak(frame, sinks.shown(frame, hashed, "set"), site.node, "is hashed")
+        if _is_numeric(hashed):
+            return result
+    if not _applies(api, site) or _given(frame, api, site) is not None or _is_excused(frame, api):
+        return result
+    reading = Reading(frame.site(site.node), api.name, api.role)
+    return result._replace(readings=(*result.readings, reading))
+
+
+def _is_numeric(argument: Argument) -> bool:
+    leaves = [part for part in within(argument.value) if not part.fields]
+    return all(part.shape in ("number", "none") or part.flags & GIVEN for part in leaves)
+
+
+def _stamp(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    sinks.output(frame, site.arguments, site.node, "is written to an archive")
+    given = _given(frame, api, site)
+    argument = site.find(api.argument, api.position)
+    if api.accepts and argument is not None:
+        name = (called_name(argument.node) or last_name(argument.node)).lower()
+        is_header = any(
+            isinstance(r, Object) and r.type in api.accepts for r in argument.value.refs
+        )
+        is_path = argument.value.shape == "text" or vocabulary.is_path(name)
+        given = None if is_path and not is_header else given
+    if _applies(api, site) and given is None and not _is_excused(frame, api):
+        frame.emit(events.Stamp(frame.site(site.node), api))
+    return UNKNOWN
+
+
+def _set(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    order = Order(frame.site(site.node), "a set", "set")
+    return derived(*site.values, shape="set")._replace(orders=(order,), fresh=True)
+
+
+def _listing(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    call = frame.site(site.node)
+    is_names = api.name.startswith(("os.listdir", "glob.", "pathlib."))
+    is_files = is_names or api.name.startswith("os.")
+    source = "a directory listing" if is_files else "tasks in the order they finish"
+    is_list = api.name in ("os.listdir", "glob.glob")
+    elements = "text" if is_list else "" if is_names else "object"
+    order = Order(call, source, "sequence", call, elements=elements)
+    item = TEXT if is_names and not api.name.startswith("pathlib.") else None
+    return derived(*site.values, shape="list")._replace(orders=(order,), item=item, fresh=True)
+
+
+def _walk(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    call = frame.site(site.node)
+    order = Order(call, "a directory listing", "sequence")
+    names = Value(shape="list", orders=(order,), item=TEXT, fresh=True)
+    fields = ((0, TEXT), (1, names._replace(const=SUBFOLDERS)), (2, names))
+    walked = order._replace(via=call, elements="walk")
+    return Value((), "list", (walked,), Value(shape="list", fields=fields), fresh=True)
+
+
+def keeps_order(frame: Frame, api: Api | None, site: CallSite, receiver: Value) -> Value:
+    sources = [*site.positional, *site.starred] or list(site.keywords.values())[:1]
+    orders: tuple[Order, ...] = ()
+    for source in sources:
+        orders = union(orders, sinks.iterated(frame, source))
+    items = [element_of(value) for _, value in sources[:1]]
+    if api is not None and not api.name.startswith(("builtins.", "collections.", "tqdm.")):
+        # It may flatten or regroup, so the order inside an element shows as well.
+        inner = [Argument(node, element_of(value)) for node, value in sources]
+        for source in inner:
+            orders = union(orders, sinks.iterated(frame, source))
+        if api.name == "itertools.chain":
+            starred = len(site.positional)
+            items = [v if i < starred else element_of(v) for i, (_, v) in enumerate(inner)]
+        elif api.name != "itertools.cycle":
+            items = [derived(*site.values)._replace(orders=())]
+    made = derived(*site.values, shape="list")
+    return made._replace(
+        orders=union(made.orders, orders),
+        item=join_all(map(stored, items)),
+        flags=made.flags | frame.born_here(),
+        fresh=True,
+    )
+
+
+def _ignores_order(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    result = derived(*site.values)
+    forgets = api.name.startswith("builtins.") or api.name == "time.sleep"
+    return Value(flags=result.flags) if forgets else result
+
+
+def _pure(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    return derived(*site.values, shape=_PURE_SHAPES.get(api.name, ""))
+
+
+def _output(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    name = api.name.rpartition(".")[2]
+    destination = site.keywords.get("file") or site.receiver
+    if destination is not None and last_name(destination.node) == "stderr":
+        return UNKNOWN
+    hidden: list[Literal["set", "dict"]] = []
+    if "sort_keys" in site.keywords and site.keywords["sort_keys"].value.const is not False:
+        hidden.append("dict")
+    if name.startswith("writerow") and any(value.shape == "dict" for value in site.values):
+        hidden.append("dict")
+    default = site.keywords.get("default") or site.keywords.get("cls")
+    if default is not None and last_name(default.node) not in ("list", "tuple", "str", "repr"):
+        hidden.append("set")
+    if name == "dumps":
+        arguments = [
+            Argument(node, rebuilt(v, lambda p, _: p.without(*hidden)))
+            for node, v in site.arguments
+        ]
+        return sinks.formatted(frame, arguments)
+    how = "is printed" if name == "print" else f"is written by `{name}`"
+    sinks.output(frame, site.arguments, site.node, how, *hidden)
+    return Value(flags=derived(*site.values).flags)
+
+
+def _log(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    return UNKNOWN
+
+
+_ROLES: dict[str, Callable[[Frame, Api, CallSite, Value], Value | None]] = {
+    "global-draw": _global_draw,
+    "draw": draw,
+    "generator": _generator,
+    "seed": _seed,
+    "spawn": _spawn,
+    "library-draw": _library_draw,
+    "clock": _reading,
+    "stopwatch": _reading,
+    "entropy": _reading,
+    "identity": _reading,
+    "secret": _reading,
+    "stamp": _stamp,
+    "set": _set,
+    "listing": _listing,
+    "walk": _walk,
+    "keeps-order": keeps_order,
+    "ignores-order": _ignores_order,
+    "pure": _pure,
+    "output": _output,
+    "log": _log,
+}

@@ -1,0 +1,223 @@
+"""The values of names and attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+import libcst as cst
+
+from rngcheck.analysis import vocabulary
+from rngcheck.analysis.events import ObjectElements, Received
+from rngcheck.analysis.frame import Frame, Loop
+from rngcheck.analysis.relevance import is_set_class
+from rngcheck.analysis.syntax import Site
+from rngcheck.analysis.values import (
+    EPOCH,
+    UNKNOWN,
+    Bound,
+    Definition,
+    Instance,
+    Object,
+    Order,
+    Pending,
+    Stream,
+    Value,
+    derived,
+    either,
+    element_of,
+    entry_of,
+    join,
+    join_all,
+    rebuilt,
+    within,
+)
+from rngcheck.project.modules import Module, Scope
+from rngcheck.project.symbols import External, Symbol, Variable
+
+_TEXT_AND_NUMBER_MEMBERS = frozenset([*dir(str), *dir(int), *dir(tuple)])
+_PENDING_DEPTH = 3
+
+
+def name_value(frame: Frame, node: cst.Name) -> Value:
+    value = frame.env.get(node.value)
+    frame.read.add(node.value)
+    if value is None:
+        value = _looked_up(frame, node.value, node) or UNKNOWN
+    frame.near_epoch |= bool(value.flags & EPOCH)
+    return value
+
+
+def value_before(frame: Frame, path: str, node: cst.CSTNode) -> Value | None:
+    """Return what a path held before this scope's code assigned it."""
+    owner, dot, name = path.rpartition(".")
+    if not dot:
+        return _looked_up(frame, name, node)
+    if frame.is_own(path) and name in frame.scope.block.own:
+        return attribute_value(frame, frame.peek(owner), name, node)
+    return UNKNOWN
+
+
+def _looked_up(frame: Frame, name: str, node: cst.CSTNode) -> Value | None:
+    symbols = frame.resolver.lookup(frame.scope, name)
+    return join_all(symbol_value(frame, symbol, node) for symbol in symbols)
+
+
+def symbol_value(frame: Frame, symbol: Symbol, node: cst.CSTNode) -> Value:
+    if isinstance(symbol, Variable):
+        return given_by(frame, symbol, frame.oracle.value(symbol), node)
+    return Value((symbol,))
+
+
+def given_by(
+    frame: Frame,
+    definition: Definition,
+    value: Value,
+    node: cst.CSTNode,
+    passed: Container[Site] = (),
+) -> Value:
+    """Take over a value from another scope.
+
+    Causes in this module are followed to their uses. Those in another are that module's to
+    report, so only what it could not judge goes on, as if it began here.
+    """
+    if not any(part.orders or part.readings for part in within(value)):
+        return value
+    module = frame.scope.module
+
+    def adopt(part: Value, _depth: int) -> Value:
+        orders = []
+        for order in part.orders:
+            if order.via is None or order.entry is not None:
+                orders.append(order)
+            elif order.via.scope.module is module:
+                frame.emit(Received(definition, order.via))
+                orders.append(order)
+            elif order.form != "value":
+                orders.append(order._replace(via=None))
+        readings = []
+        for reading in part.readings:
+            if reading.site.scope.module is module or reading.site in passed:
+                frame.emit(Received(definition, reading.site))
+                readings.append(reading)
+            elif reading.role in ("stopwatch", "identity") and isinstance(node, cst.Call):
+                readings.append(reading._replace(site=frame.site(node)))
+        return part._replace(orders=tuple(orders), readings=tuple(readings))
+
+    return rebuilt(value, adopt)
+
+
+def attribute_value(frame: Frame, owner: Value, name: str, node: cst.CSTNode) -> Value:
+    if type(owner.const) is Loop and name not in _TEXT_AND_NUMBER_MEMBERS:
+        for order in owner.const.orders:
+            frame.emit(ObjectElements(order.via))
+    found = [field for key, field in owner.fields if key == f".{name}"]
+    if found:
+        return found[0]
+    for ref in resolved(frame, owner, name, node).refs:
+        if isinstance(ref, Module | Scope | External):
+            symbols = frame.resolver.member(ref, name)
+            found += [_class_member(frame, symbol, ref, node) for symbol in symbols]
+        elif isinstance(ref, Instance):
+            receiver = owner._replace(refs=(ref,))
+            symbols = frame.resolver.member(ref.cls, name)
+            found += [instance_member(frame, symbol, receiver, node) for symbol in symbols]
+        elif isinstance(ref, Object | Stream):
+            path = frame.catalog.member(ref.type, name)
+            if frame.catalog.knows(path):
+                found.append(instance_member(frame, External(path), Value((ref,)), node))
+    if not found and not owner.shape and all(type(ref) is Pending for ref in owner.refs):
+        found = _by_name_alone(frame, owner, name, node)
+    if not found:
+        return derived(owner)
+    value = either(found)
+    # An object keeps its readings, and the attributes of a loop's element vary with it.
+    extra = derived(owner)
+    if extra is UNKNOWN:
+        return value
+    return value._replace(flags=value.flags | extra.flags, readings=value.readings + extra.readings)
+
+
+def _by_name_alone(frame: Frame, owner: Value, name: str, node: cst.CSTNode) -> list[Value]:
+    cls = frame.resolver.nearby(frame.scope.module).get(name)
+    if cls is None or name not in frame.scope.block.attributes:
+        return []
+    receiver = owner._replace(refs=(Instance(cls),))
+    return [instance_member(frame, s, receiver, node) for s in frame.resolver.member(cls, name)]
+
+
+def _class_member(frame: Frame, symbol: Symbol, owner: Symbol, node: cst.CSTNode) -> Value:
+    if isinstance(symbol, Scope) and isinstance(owner, Scope):
+        if "classmethod" in symbol.block.decorators:
+            return Value((Bound(symbol, Value((owner,))),))
+    return symbol_value(frame, symbol, node)
+
+
+def instance_member(frame: Frame, symbol: Symbol, receiver: Value, node: cst.CSTNode) -> Value:
+    if isinstance(symbol, External):
+        # The catalog does not say which members are attributes, so this may be either.
+        kind = frame.catalog.type_of(symbol.path)
+        return Value((Bound(symbol, receiver), *([Object(kind)] if kind else [])))
+    if not isinstance(symbol, Scope) or not symbol.has_receiver:
+        return symbol_value(frame, symbol, node)
+    if symbol.is_property:
+        return given_by(frame, symbol, frame.oracle.value(symbol), node)
+    if "classmethod" in symbol.block.decorators:
+        receiver = Value(tuple(ref.cls for ref in receiver.refs if isinstance(ref, Instance)))
+    return Value((Bound(symbol, receiver),))
+
+
+def instance_of(frame: Frame, cls: Scope, node: cst.CSTNode) -> Value:
+    if is_set_class(frame.resolver, cls):
+        return Value((Instance(cls),), "set", (Order(frame.site(node), "a set", "set"),))
+    return Value((Instance(cls),))
+
+
+def resolved(frame: Frame, value: Value, member: str | None, node: cst.CSTNode) -> Value:
+    """Work out a pending value, if it can have this member; with no member, in any case."""
+    if not any(type(ref) is Pending for ref in value.refs):
+        return value
+    relevance = frame.oracle.relevance
+    result = value
+    for ref in value.refs:
+        if not isinstance(ref, Pending):
+            continue
+        if member is None:
+            known = _worked_out(frame, ref, _PENDING_DEPTH)
+            result = known if value.refs == (ref,) else join(result, known)
+        elif relevance.offers(ref.definition, member):
+            spaces = relevance.reach(ref.definition)
+            refs = _worked_out(frame, ref, _PENDING_DEPTH).refs
+            result = join(result, Value(tuple(r for r in refs if _space_of(r) in spaces)))
+    return result
+
+
+def _space_of(ref: object) -> object:
+    if isinstance(ref, Object | Stream):
+        return External(ref.type)
+    return ref.cls if isinstance(ref, Instance) else ref
+
+
+def _worked_out(frame: Frame, pending: Pending, depth: int) -> Value:
+    def settle(value: Value) -> Value:
+        inner = [r for r in value.refs if isinstance(r, Pending)] if depth else []
+        own = [] if len(inner) == len(value.refs) and not value.shape else [value]
+        return either([*own, *(_worked_out(frame, ref, depth - 1) for ref in inner)])
+
+    value = frame.oracle.worked_out(pending.definition)
+    for step, key in pending.steps:
+        if step == "call":
+            classes = [ref for ref in value.refs if isinstance(ref, Scope) and ref.is_class]
+            value = Value(tuple(map(Instance, classes)))
+        else:
+            value = element_of(value) if step == "item" else entry_of(value, key)
+    return settle(value)
+
+
+def note_seed(frame: Frame, path: str, value: Value) -> None:
+    """Remember that a seed or generator is at hand under this path."""
+    if vocabulary.is_seed_or_generator(path.rpartition(".")[2]) or value.refs:
+        is_stream = any(isinstance(r, Stream) and r.seeding != "global" for r in value.refs)
+        named = vocabulary.is_seed_or_generator(path.rpartition(".")[2])
+        is_code = any(isinstance(r, Module | Scope | External | Bound) for r in value.refs)
+        if is_stream or (named and not is_code):
+            frame.seeds[path] = value

@@ -1,0 +1,189 @@
+"""One module's events, and the questions about them that span several functions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TypeVar
+
+from rngcheck.analysis import events, vocabulary
+from rngcheck.analysis.events import Context, Event
+from rngcheck.analysis.program import Program
+from rngcheck.analysis.syntax import Site
+from rngcheck.analysis.values import NONE, OMITTED, Definition, Stream
+from rngcheck.project.modules import Module, Scope
+
+_E = TypeVar("_E")
+_SEEDING_DEPTH = 2
+_DRAWING_DEPTH = 3
+# The state of a draw that no global seed can reach.
+FRESH = ""
+
+
+class Observations:
+    def __init__(self, program: Program, module: Module) -> None:
+        self.program = program
+        self.module = module
+        self.options = program.options
+        self.roles = program.roles
+        self.catalog = program.resolver.catalog
+        self.resolver = program.resolver
+        self._by_kind: dict[type, list[tuple[Scope, Event]]] = {}
+        self._seeded: dict[Scope, dict[str, int]] = {}
+        self._places: dict[Scope, dict[int, int]] = {}
+        for scope in filter(program.matters, module.scopes):
+            for event in self.events_in(scope):
+                self._by_kind.setdefault(type(event), []).append((scope, event))
+
+    def __bool__(self) -> bool:
+        return bool(self._by_kind)
+
+    def events_in(self, scope: Scope) -> tuple[Event, ...]:
+        return self.program.summary(scope).events
+
+    def of(self, kind: type[_E]) -> Iterator[tuple[Scope, _E]]:
+        found = self._by_kind.get(kind, ())
+        return ((scope, event) for scope, event in found if isinstance(event, kind))
+
+    def is_followed(self, holder: Definition | None, cause: Site | None) -> bool:
+        """Say whether this module's code was seen to take the cause from its holder."""
+        return (holder, cause) in self._received
+
+    @cached_property
+    def _received(self) -> set[tuple[Definition, Site]]:
+        return {(event.holder, event.cause) for _, event in self.of(events.Received)}
+
+    def is_seeded(self, state: str, scope: Scope, event: Event) -> bool:
+        """Say whether a global state is seeded earlier in the scope, or at the module's top."""
+        if state == FRESH:
+            return False
+        if self.options.seeded_globals or state in self._seeded_anywhere:
+            return True
+        body = self.module.scopes[0]
+        if scope is not body and state in self._first_seeds(body):
+            return True
+        first = self._first_seeds(scope).get(state)
+        return first is not None and first < self._place(scope, event)
+
+    def seeds_somewhere(self, state: str) -> bool:
+        return any(_seeds(event) == state for _, event in self.of(events.Seeding))
+
+    @cached_property
+    def _seeded_anywhere(self) -> set[str | None]:
+        return {_seeds(event) for _, event in self.of(events.Seeding) if event.api.anywhere}
+
+    def _place(self, scope: Scope, event: Event) -> int:
+        if scope not in self._places:
+            self._places[scope] = {id(e): i for i, e in enumerate(self.events_in(scope))}
+        return self._places[scope][id(event)]
+
+    def _first_seeds(self, scope: Scope) -> dict[str, int]:
+        if scope not in self._seeded:
+            found = self._seeded[scope] = {}
+            for place, event in enumerate(self.events_in(scope)):
+                for state in self._states_seeded_by(event, _SEEDING_DEPTH):
+                    found.setdefault(state, place)
+        return self._seeded[scope]
+
+    def _states_seeded_by(self, event: Event, depth: int) -> Iterator[str]:
+        if isinstance(event, events.Seeding) and (state := _seeds(event)):
+            yield state
+        elif isinstance(event, events.Call) and depth:
+            block = event.callee.block
+            if not any("seed" in word.lower() for word in block.names + block.attributes):
+                return
+            inner = self.events_in(event.callee)
+            # A helper such as `set_seed` counts. A `main` that seeds and then runs does not.
+            works = any(isinstance(e, events.Call | events.GlobalDraw) for e in inner)
+            for step in inner if "seed" in block.name.lower() or not works else ():
+                yield from self._states_seeded_by(step, depth - 1)
+
+    def unseeded_generators(self) -> Iterator[tuple[Scope, events.NewGenerator]]:
+        for scope, event in self.of(events.NewGenerator):
+            if self.is_unseeded(event.stream) and event.stream.site not in self.per_agent:
+                yield scope, event
+
+    def is_unseeded(self, stream: Stream) -> bool:
+        """Say whether a generator has no seed, and gets none before its first draw."""
+        if stream.seeding != "none":
+            return False
+        for event in self.events_in(stream.site.scope):
+            later: tuple[Event, ...] = (event,)
+            if (
+                isinstance(event, events.Call)
+                and event.on_self
+                and "seed" in event.callee.block.attributes
+            ):
+                later = self.events_in(event.callee)
+            for use in later:
+                if isinstance(use, events.Draw | events.Seeding) and stream in use.streams:
+                    return isinstance(use, events.Draw) or use.seeding == "none"
+        return True
+
+    @cached_property
+    def per_agent(self) -> dict[Site, tuple[Scope, Stream]]:
+        """The places where a generator is made for one agent, with the agent's class."""
+        found = {}
+        for scope, made in self.of(events.NewGenerator):
+            agent = scope if scope.is_class and _is_factory(made.stream) else scope.owner
+            if agent and self.roles.is_agent(agent) and (scope.has_receiver or scope.is_class):
+                found[made.stream.site] = (agent, made.stream)
+        for _, given in self.of(events.GivenToAgent):
+            found[given.site] = (given.agent, given.stream)
+        return {site: pair for site, pair in found.items() if pair[1].seeding != "spawned"}
+
+    def fallback_states(self, omission: events.OmittedSeed) -> list[tuple[str, Site]]:
+        """Return what a function draws from when it is given no seed, and where."""
+        absent = NONE._replace(flags=OMITTED)
+        summary = self.program.summary(omission.callee, Context(((omission.parameter, absent),)))
+        found = [cause for event in summary.events if (cause := _unseeded(event))]
+        for event in summary.events:
+            if isinstance(event, events.SeedHandedOn):
+                found += self._draws_of_holder(omission.callee, event)
+        return found
+
+    def _draws_of_holder(
+        self, function: Scope, event: events.SeedHandedOn
+    ) -> list[tuple[str, Site]]:
+        owner = event.site.scope.owner
+        if not event.attribute or owner is None:
+            return [(FRESH, event.site)]
+        members = [member for member, *_ in self.resolver.members(owner).values()]
+        readers = [m for m in members if isinstance(m, Scope) and event.attribute in m.block.own]
+        # Kept and never read here: a subclass or a caller may be what draws with it.
+        return [(FRESH, event.site)] if readers else []
+
+    def unseeded_draws(
+        self, scope: Scope, depth: int = _DRAWING_DEPTH
+    ) -> Iterator[tuple[str, Site]]:
+        """Yield the draws that no seed reaches in a function and in what it calls."""
+        for event in self.events_in(scope):
+            cause = _unseeded(event)
+            if cause and not (
+                scope.module is self.module and self.is_seeded(cause[0], scope, event)
+            ):
+                yield cause
+            elif isinstance(event, events.OmittedSeed):
+                yield from self.fallback_states(event)
+            elif isinstance(event, events.Call) and depth > 1:
+                if not any(map(vocabulary.is_seed_or_generator, event.callee.block.parameters)):
+                    yield from self.unseeded_draws(event.callee, depth - 1)
+
+
+def _seeds(event: events.Seeding) -> str | None:
+    return (
+        event.api.state if event.seeding not in ("none", "fallback") and event.api.state else None
+    )
+
+
+def _is_factory(stream: Stream) -> bool:
+    """In a class's body, only a field's factory runs once for each instance."""
+    return not hasattr(stream.site.node, "args") or stream.in_closure
+
+
+def _unseeded(event: Event) -> tuple[str, Site] | None:
+    if isinstance(event, events.NewGenerator) and event.stream.seeding in ("none", "fallback"):
+        return FRESH, event.stream.site
+    if isinstance(event, events.GlobalDraw | events.LibraryDraw) and not event.api.if_held:
+        return event.api.state, event.site
+    return None

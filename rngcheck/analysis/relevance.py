@@ -1,0 +1,165 @@
+"""From outlines alone: what a scope can be talking about, and whether that can matter.
+
+`reach` bounds which classes a pending value is followed into, with skipping on or off. So
+`mentions` lists every definition whose value a walk of the scope can ask for, and a scope with no
+trigger and no interesting mention has nothing to find.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rngcheck.analysis import vocabulary
+from rngcheck.analysis.roles import Roles
+from rngcheck.analysis.values import Definition
+from rngcheck.catalog.schema import Api
+from rngcheck.project.modules import Module, Scope
+from rngcheck.project.symbols import External, Resolver, Symbol, Variable
+
+Space = Module | Scope | External  # something that has members
+
+TRIGGERS = frozenset(
+    {"global-draw", "global-generator", "seed", "generator", "library-draw", "clock", "stopwatch"}
+    | {"stamp", "entropy", "identity", "secret", "set", "listing", "walk"}
+)
+# How many unannotated returns or attributes an object's class is followed through at once.
+_HOPS = 2
+
+
+class Mentions(NamedTuple):
+    definitions: list[Definition]
+    spaces: dict[Space, None]
+
+
+class Relevance:
+    def __init__(self, resolver: Resolver, roles: Roles) -> None:
+        self._resolver = resolver
+        self._catalog = resolver.catalog
+        self._roles = roles
+        self._mentions: dict[tuple[Scope, int], Mentions] = {}
+        self._reach: dict[tuple[Definition, int], dict[Space, None]] = {}
+        self._methods: dict[Module, dict[str, Api]] = {}
+
+    def distinctive_methods(self, module: Module) -> dict[str, Api]:
+        if module not in self._methods:
+            self._methods[module] = self._catalog.distinctive_methods(module.packages)
+        return self._methods[module]
+
+    def sources(self, scope: Scope) -> list[Definition]:
+        return self._mentioned(scope, _HOPS).definitions
+
+    def has_trigger(self, scope: Scope) -> bool:
+        block = scope.block
+        if block.makes_sets or self._roles.is_step(scope):
+            return True
+        words = (*block.names, *block.binds, *block.own, *block.attributes)
+        if any(map(vocabulary.is_seed_or_generator, words)):
+            return True
+        methods = self.distinctive_methods(scope.module)
+        called = methods.keys() & (*block.attributes, *block.own)
+        if called and any(methods[name].role in TRIGGERS for name in called):
+            return True
+        mentions = self._mentioned(scope, _HOPS)
+        if any(map(self._is_trigger, mentions.spaces)):
+            return True
+        holds_seed = scope.owner and self._roles.seed_attributes(scope.owner)
+        return bool(holds_seed)
+
+    def offers(self, definition: Definition, name: str) -> bool:
+        """Say whether what a definition gives can have a member of this name."""
+        return any(self._members(space, (name,)) for space in self.reach(definition))
+
+    def reach(self, definition: Definition, hops: int = _HOPS) -> dict[Space, None]:
+        """Return the classes and modules that a definition's value can be."""
+        key = (definition, hops)
+        if key not in self._reach:
+            found: dict[Space, None] = {}
+            for scope in writers(definition):
+                mentions = self._mentioned(scope, hops - 1)
+                found.update(mentions.spaces)
+                for inner in mentions.definitions if hops > 1 else ():
+                    found.update(self.reach(inner, hops - 1))
+            self._reach[key] = found
+        return self._reach[key]
+
+    def _is_trigger(self, space: Space) -> bool:
+        if isinstance(space, External):
+            api = self._catalog.api(space.path)
+            return api is not None and api.role in TRIGGERS
+        bases = self._resolver.library_bases(space) if isinstance(space, Scope) else ()
+        return any(map(self._is_trigger, bases))
+
+    def _mentioned(self, scope: Scope, hops: int) -> Mentions:
+        key = (scope, hops)
+        if key not in self._mentions:
+            self._mentions[key] = self._find_mentions(scope, hops)
+        return self._mentions[key]
+
+    def _find_mentions(self, scope: Scope, hops: int) -> Mentions:
+        block, resolver = scope.block, self._resolver
+        names = (*block.names, *(name for name in block.binds if name in block.imports))
+        found: list[Symbol] = [s for name in names for s in resolver.lookup(scope, name)]
+        attributes = frozenset(block.attributes)
+        if scope.owner:
+            found.append(scope.owner)
+            found += [s for name in block.own for s in resolver.member(scope.owner, name)]
+            if "super" in block.names:
+                found += resolver.lineage(scope.owner)
+        if attributes:
+            nearby = resolver.nearby(scope.module)
+            for name in filter(nearby.__contains__, block.attributes):
+                found += resolver.member(nearby[name], name)
+        definitions: dict[Definition, None] = {}
+        spaces: dict[Space, None] = {}
+        reached: set[Space] = set()
+        for symbol in found:
+            if type(symbol) is Variable or (type(symbol) is Scope and symbol.is_function):
+                if symbol not in definitions and writers(symbol):
+                    definitions[symbol] = None
+                    for space in self.reach(symbol, hops) if hops and attributes else ():
+                        if space not in reached:
+                            reached.add(space)
+                            found += self._members(space, attributes)
+            elif symbol not in spaces and not isinstance(symbol, Variable):
+                if type(symbol) is External:
+                    if not self._catalog.may_lead_somewhere(symbol.path):
+                        continue
+                    found += self._made_by(symbol.path)
+                spaces[symbol] = None
+                found += self._members(symbol, attributes)
+        return Mentions(list(definitions), spaces)
+
+    def _made_by(self, path: str) -> list[External]:
+        """Return the library classes that a call or subscript of this can give."""
+        catalog = self._catalog
+        made = (catalog.type_of(path), catalog.type_of(catalog.member(path, "__getitem__")))
+        return [External(name) for name in made if name]
+
+    def _members(self, space: Space, names: Iterable[str]) -> list[Symbol]:
+        resolver = self._resolver
+        if isinstance(space, Module):
+            return [symbol for name in names for symbol in resolver.member(space, name)]
+        found: list[Symbol] = []
+        if isinstance(space, External):
+            libraries: tuple[External, ...] = (space,)
+        else:
+            members = resolver.members(space)
+            found += [symbol for name in names if name in members for symbol in members[name]]
+            libraries = resolver.library_bases(space)
+        for library in libraries:
+            found += map(External, self._catalog.known_members(library.path, names))
+        return found
+
+
+def writers(definition: Definition) -> list[Scope]:
+    """Return the scopes whose code decides what a definition gives."""
+    if isinstance(definition, Variable):
+        return definition.owner.writers[definition.name]
+    return [definition] if definition.block.returns else []
+
+
+def is_set_class(resolver: Resolver, cls: Scope) -> bool:
+    bases = resolver.library_bases(cls)
+    is_set = any(base.path in ("builtins.set", "builtins.frozenset") for base in bases)
+    return is_set and "__iter__" not in resolver.members(cls)

@@ -1,0 +1,149 @@
+"""The places where an order, or a reading of a clock or of entropy, can be seen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import libcst as cst
+
+from rngcheck.analysis.events import ObjectElements, OrderLeak, Reach, ReadingUse, SeedHandedOn
+from rngcheck.analysis.frame import Argument, Frame, Loop
+from rngcheck.analysis.values import (
+    OMITTED,
+    SINGLE,
+    Definition,
+    Form,
+    Order,
+    Value,
+    derived,
+    elements_of,
+    union,
+    within,
+)
+
+
+def iterated(frame: Frame, source: Argument, form: Form = "sequence") -> tuple[Order, ...]:
+    """Return the orders of what is made by going through a collection."""
+    node, value = source
+    if not value.orders or value.const is SINGLE:
+        return ()
+    site, elements = frame.site(node), elements_of(value)
+    if value.shape == "dict":
+        elements = "object"  # sorting a dict gives only its keys
+    elif elements == "text" and value.shape not in ("set", "list"):
+        elements = ""  # it may also be something whose order is meant
+    return tuple(
+        order if order.form == "value" else order.used_at(site, elements)._replace(form=form)
+        for order in value.orders
+        if order.via not in frame.sorted_in_place
+    )
+
+
+def shown(frame: Frame, argument: Argument, *hidden: Form) -> list[Order]:
+    """Return every order that shows when a value is written out whole."""
+    found: list[Order] = []
+    for part in within(argument.value):
+        if part.orders:
+            orders = iterated(frame, Argument(argument.node, part.without(*hidden)), "value")
+            is_inner = part is not argument.value
+            site = frame.site(argument.node)
+            for order in orders:
+                if order.via is site and not any(o.via is site for o in part.orders):
+                    # Sorting a set that is shown whole also changes its brackets.
+                    elements = order.elements.replace("text", "shown")
+                    order = order._replace(nested=is_inner, elements=elements)
+                found.append(order)
+    return found
+
+
+def leak(
+    frame: Frame, orders: Iterable[Order], node: cst.CSTNode, how: str, suspected: bool = False
+) -> None:
+    for order in orders:
+        frame.emit(OrderLeak(order, frame.site(node), how, suspected))
+
+
+def leak_loops(
+    frame: Frame, loops: list[Loop], node: cst.CSTNode, how: str, suspected: bool = False
+) -> None:
+    leak(frame, (order for loop in loops for order in loop.orders), node, how, suspected)
+
+
+def reach(
+    frame: Frame, value: Value, node: cst.CSTNode, where: Reach, holder: Definition | None = None
+) -> None:
+    for part in within(value):
+        for reading in part.readings:
+            frame.emit(ReadingUse(reading, frame.site(node), where, holder))
+
+
+def output(
+    frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, how: str, *hidden: Form
+) -> None:
+    for argument in arguments:
+        leak(frame, shown(frame, argument, *hidden), node, how)
+        leak_loops(frame, frame.unordered_loops(argument.value), node, how)
+        reach(frame, argument.value, node, "output")
+
+
+def formatted(frame: Frame, arguments: Iterable[Argument]) -> Value:
+    """Return text that shows the values. What becomes of the text decides whether that matters."""
+    arguments = list(arguments)
+    text = derived(*(part for _, value in arguments for part in within(value)), shape="text")
+    orders = tuple(order for argument in arguments for order in shown(frame, argument))
+    if not orders and not text.readings:
+        return text
+    readings = tuple(reading._replace(mixed=True) for reading in text.readings)
+    return text._replace(orders=union(text.orders, orders), readings=readings)
+
+
+def decided_by(frame: Frame, argument: Argument, node: cst.CSTNode, how: str) -> None:
+    """Note a use that matters only if the order has already shaped the value."""
+    if argument.value.orders:
+        leak(frame, (o for o in argument.value.orders if o.form == "value"), node, how)
+
+
+def escape(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, callee: str) -> None:
+    """Note arguments of code that cannot be followed."""
+    for argument in arguments:
+        value = argument.value
+        if value.flags & OMITTED:
+            frame.emit(SeedHandedOn(frame.site(node), ""))
+        how = f"is passed to `{callee}`"
+        if value.orders or value.item or value.entry or value.fields:
+            for part in within(value):
+                decided_by(frame, Argument(argument.node, part), node, how)
+            leak(frame, shown(frame, argument, "value"), node, how, suspected=True)
+        if value.flags:
+            leak_loops(frame, frame.unordered_loops(value), node, how, suspected=True)
+        reach(frame, value, node, "escape")
+
+
+def keep(frame: Frame, path: str, orders: Iterable[Order], node: cst.CSTNode) -> None:
+    """Note a sequence stored where others can see it. It may still be sorted there."""
+    how = f"is stored in `{path}`"
+    leaks = [OrderLeak(order, frame.site(node), how) for order in orders]
+    if leaks:
+        frame.unsorted_stores.setdefault(path, []).extend(leaks)
+
+
+def used_as_set(frame: Frame, value: Value) -> None:
+    """Note that a caller's argument cannot be replaced by a sorted list."""
+    for order in value.orders:
+        if order.entry is not None and order.form == "set":
+            frame.emit(ObjectElements(order.entry))
+
+
+def stepped(frame: Frame, agent: Value, node: cst.CSTNode) -> None:
+    loops = frame.unordered_loops(agent)
+    leak_loops(frame, loops, node, "decides which agent steps first")
+    for order in (order for loop in loops for order in loop.orders):
+        frame.emit(ObjectElements(order.via))
+
+
+def drawn(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, generator: Value) -> None:
+    for argument in arguments:
+        leak(frame, iterated(frame, argument), node, "feeds a draw")
+    # A generator made for this element gives the same numbers in any order.
+    loops = [loop for loop in frame.unordered_loops() if not generator.flags & loop.born]
+    leak_loops(frame, loops, node, "decides which element gets which draw")

@@ -1,0 +1,143 @@
+"""One scope's LibCST tree, parsed when first needed, and small questions about nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+
+import libcst as cst
+from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
+
+from rngcheck.errors import SourceError
+from rngcheck.findings import Span
+from rngcheck.project.modules import Scope
+
+_EMPTY_MODULE = cst.Module([])
+_LAYOUT = ("whitespace", "lpar", "rpar", "lbra", "rbra", "comma", "semi", "leading", "trailing")
+
+
+class Tree:
+    """The scope's own lines, with `pass` in place of what other scopes own."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self._line_numbers: list[int] = []
+        self._sites: dict[int, Site] = {}
+        try:
+            self._module = cst.parse_module("\n".join([*self._own_lines(), ""]))
+        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
+            cause = str(getattr(error, "message", error)).splitlines()[0]
+            where = f"the code from line {scope.block.first} of {scope.module.path}"
+            raise SourceError(f"LibCST cannot parse {where}: {cause}") from error
+
+    @property
+    def root(self) -> cst.CSTNode:
+        """The Module, ClassDef or FunctionDef."""
+        if self.scope.parent is None:
+            return self._module
+        statement = self._module.body[0]
+        return statement.body.body[0] if isinstance(statement, cst.If) else statement
+
+    def site(self, node: cst.CSTNode) -> Site:
+        site = self._sites.get(id(node))
+        if site is None:
+            site = self._sites[id(node)] = Site(self, node)
+        return site
+
+    def span(self, node: cst.CSTNode) -> Span:
+        where = self._positions[node]
+        first, last = (self._line_numbers[end.line - 1] for end in (where.start, where.end))
+        return Span(first, where.start.column, last, where.end.column)
+
+    @cached_property
+    def _positions(self) -> Mapping[cst.CSTNode, CodeRange]:
+        return MetadataWrapper(self._module, unsafe_skip_copy=True).resolve(PositionProvider)
+
+    def _own_lines(self) -> list[str]:
+        block, lines = self.scope.block, self.scope.module.lines
+        kept: list[str] = []
+
+        def keep(texts: Sequence[str], first: int) -> None:
+            kept.extend(texts)
+            self._line_numbers.extend(range(first, first + len(texts)))
+
+        if self.scope.parent and _indentation(lines[block.first - 1]):
+            keep(["if 1:"], block.first)
+        start, stub = block.first, None
+        for first, last in block.holes:
+            between = lines[start - 1 : first - 1]
+            previous, stub = stub, f"{_indentation(lines[first - 1])}pass"
+            if stub != previous or any(between):
+                keep([*between, stub], start)
+            start = last + 1
+        keep(lines[start - 1 : block.last], start)
+        return kept
+
+
+class Site:
+    """A node in its tree. There is one for each node, so they compare by identity."""
+
+    __slots__ = ("node", "scope", "tree")
+
+    def __init__(self, tree: Tree, node: cst.CSTNode) -> None:
+        self.tree = tree
+        self.scope = tree.scope
+        self.node = node
+
+    @property
+    def span(self) -> Span:
+        return self.tree.span(self.node)
+
+    @property
+    def code(self) -> str:
+        """The node's text on one line, cut short if it is long."""
+        text = " ".join(_EMPTY_MODULE.code_for_node(self.node).split())
+        return text if len(text) <= 44 else f"{text[:41]}..."
+
+
+def _indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t\f"))].rpartition("\f")[2]
+
+
+def path_of(node: cst.CSTNode | None) -> str | None:
+    """Return `a.b.c` for a chain of plain attributes."""
+    if type(node) is cst.Name:
+        return node.value
+    if type(node) is cst.Attribute:
+        owner = path_of(node.value)
+        return owner and f"{owner}.{node.attr.value}"
+    return None
+
+
+def last_name(node: cst.CSTNode | None) -> str:
+    if type(node) is cst.Attribute:
+        return node.attr.value
+    return node.value if type(node) is cst.Name else ""
+
+
+def called_name(node: cst.CSTNode | None) -> str:
+    return last_name(node.func) if type(node) is cst.Call else ""
+
+
+def descendants(root: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    """Walk a tree without its whitespace, which is most of what a stock visitor sees."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        for field in _child_fields(type(node)):
+            value = getattr(node, field)
+            if isinstance(value, cst.CSTNode):
+                stack.append(value)
+            elif isinstance(value, tuple | list):
+                stack += value
+
+
+@cache
+def _child_fields(kind: type) -> tuple[str, ...]:
+    fields = getattr(kind, "__dataclass_fields__", ())
+    return tuple(field for field in fields if not field.startswith(_LAYOUT))
+
+
+def paths_in(root: cst.CSTNode) -> set[str]:
+    return set(filter(None, map(path_of, descendants(root))))

@@ -1,0 +1,63 @@
+"""Naming conventions, for the places where code states its intent only through a name."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+_SEED = re.compile(r"_*(?:[a-z0-9]+_)*?(?:seed|random_?seed)(?:_(?:val|value|num|number))?_?", re.I)
+_GENERATOR = re.compile(
+    r"_*(?:[a-z0-9]+_)*?(?:p?rng|random_?state|np_random|rand_?gen|random_gen(?:erator)?)_?"
+    r"|_*(?:random|rnd)",
+    re.I,
+)
+_NOT_A_VALUE = re.compile(
+    r"_*(?:is|has|use|set|get|check|make|create|no|with|fix|same|n|num|max|min|log|print|save"
+    r"|generate|build|init|reset|manual|random_or|ensure|validate)_",
+    re.I,
+)
+_WORLD = re.compile(r"_*(?:state|world|world_state|model|env|environment|sim|simulation)")
+_OWNER = re.compile(
+    r".*(?:Model|Env|Environment|State|Scheduler|Schedule|Activation|World|Sim|Simulation"
+    r"|Simulator|Engine|Game|Runner|Wrapper|Trainer|Optimizer|Sampler)(?:[Vv]?\d+)?"
+)
+_SWITCH = re.compile(r"(?<!non)(?<!non_)(?:reproducible|deterministic)", re.I)
+_LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|getLogger)", re.I)
+# A lookup by one of these finds at most one element, whatever the order.
+IDENTIFIERS = frozenset({"id", "name", "key", "pk", "uid", "uuid", "unique_id", "__name__"})
+EPOCH_VARIABLE = "SOURCE_DATE_EPOCH"
+
+
+@cache
+def is_seed(name: str) -> bool:
+    return bool(_SEED.fullmatch(name)) and not _NOT_A_VALUE.match(name)
+
+
+@cache
+def is_generator(name: str) -> bool:
+    return bool(_GENERATOR.fullmatch(name)) and not _NOT_A_VALUE.match(name)
+
+
+@cache
+def is_seed_or_generator(name: str) -> bool:
+    return is_seed(name) or is_generator(name)
+
+
+def is_world(name: str) -> bool:
+    return bool(_WORLD.fullmatch(name))
+
+
+def is_owner_class(name: str) -> bool:
+    return bool(_OWNER.fullmatch(name))
+
+
+def is_reproducibility_switch(name: str) -> bool:
+    return bool(_SWITCH.search(name))
+
+
+def is_path(name: str) -> bool:
+    return name.endswith(("name", "path", "file", "posix", "join", "fn")) and "info" not in name
+
+
+def is_logger(name: str) -> bool:
+    return bool(_LOGGER.fullmatch(name))

@@ -1,0 +1,198 @@
+"""Modules, their scopes, and which file an import means."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cached_property
+
+from rngcheck.errors import SourceError
+from rngcheck.options import AnalysisOptions
+from rngcheck.project.files import Files
+from rngcheck.project.outline import Block
+
+_INIT = "__init__.py"
+
+
+class Scope:
+    """A block of a module: the unit that is parsed, analysed and summarised."""
+
+    def __init__(self, module: Module, block: Block, parent: Scope | None) -> None:
+        self.module = module
+        self.block = block
+        self.parent = parent
+        self.name = block.name
+        self.is_class = block.kind == "class"
+        self.is_function = block.kind == "function"
+        self.owner = parent if self.is_function and parent and parent.is_class else None
+        self.children: dict[str, list[Scope]] = {}
+
+    @cached_property
+    def binds(self) -> frozenset[str]:
+        return frozenset(self.block.binds)
+
+    @cached_property
+    def writers(self) -> dict[str, list[Scope]]:
+        """Each variable of this module or class, with the scopes that assign or fill it."""
+        found = {name: [self] for name in self.block.binds}
+        if self.is_class:
+            methods = [child for same in self.children.values() for child in same]
+            written = [(method, method.block.writes) for method in methods]
+        else:
+            written = [(scope, scope.block.globals) for scope in self.module.scopes[1:]]
+        for scope, names in written:
+            for name in names:
+                found.setdefault(name, []).append(scope)
+        return found
+
+    @property
+    def qualified_name(self) -> str:
+        outer = self.parent.qualified_name if self.parent else ""
+        return f"{outer}.{self.name}" if outer else self.name
+
+    @property
+    def has_receiver(self) -> bool:
+        return bool(self.owner) and "staticmethod" not in self.block.decorators
+
+    @property
+    def is_property(self) -> bool:
+        return any(name.endswith(("property", "lazyval")) for name in self.block.decorators)
+
+    @property
+    def is_private(self) -> bool:
+        return self.name.startswith("_") and not self.name.endswith("__")
+
+
+class Module:
+    """A Python file, or a namespace package, whose path is that of its absent `__init__.py`."""
+
+    def __init__(self, path: str, files: Files) -> None:
+        self.path = path
+        self.folder, name = os.path.split(path)
+        self.is_package = name == _INIT
+        self.error: str | None = None
+        self._files = files
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        """The module's own scope comes first. A file that cannot be read defines nothing."""
+        try:
+            blocks = self._files.outline(self.path)
+        except SourceError as error:
+            self.error = str(error)
+            blocks = self._files.EMPTY
+        scopes: list[Scope] = []
+        for block in blocks:
+            parent = scopes[block.parent] if scopes else None
+            scopes.append(Scope(self, block, parent))
+            if parent and {"overload", "setter", "deleter"}.isdisjoint(block.decorators):
+                parent.children.setdefault(block.name, []).append(scopes[-1])
+            elif parent and block.writes:
+                parent.children.setdefault(f"{block.name}=", []).append(scopes[-1])
+        return scopes
+
+    @cached_property
+    def packages(self) -> tuple[str, ...]:
+        """The top-level names that it imports, anywhere."""
+        targets = [t for s in self.scopes for same in s.block.imports.values() for t in same]
+        return tuple({name.partition(".")[0]: None for level, name, _ in targets if not level})
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self._files.text(self.path).split("\n")
+
+
+class Modules:
+    """Finds modules, and tells `files` which paths each answer depended on."""
+
+    def __init__(
+        self, files: Files, options: AnalysisOptions, is_library: Callable[[str], bool]
+    ) -> None:
+        self.files = files
+        self._options = options
+        self._is_library = is_library
+        self._modules: dict[str, Module] = {}
+        self._top_levels: dict[tuple[Module, str], Module | None] = {}
+        self._submodules: dict[tuple[Module, str], Module | None] = {}
+        self._roots: dict[Module, str] = {}
+
+    def at(self, path: str) -> Module:
+        if path not in self._modules:
+            self._modules[path] = Module(path, self.files)
+        return self._modules[path]
+
+    def dotted_name(self, module: Module) -> str:
+        relative = os.path.relpath(os.path.splitext(module.path)[0], self._package_root(module))
+        return relative.replace(os.sep, ".").removesuffix(".__init__")
+
+    def imported(self, importer: Module, level: int, dotted: str) -> Module | None:
+        """Return the project's module that an import names, or None for a library's."""
+        names = dotted.split(".") if dotted else []
+        found: Module | None
+        if level:
+            folder = os.path.normpath(os.path.join(importer.folder, *[os.pardir] * (level - 1)))
+            found = self.at(os.path.join(folder, _INIT))
+            self.files.exists(found.path, asker=importer.path)
+        else:
+            key = (importer, names.pop(0))
+            if key not in self._top_levels:
+                self._top_levels[key] = self._top_level(*key)
+            found = self._top_levels[key]
+        for name in names:
+            found = found and self.submodule(found, name)
+        return found
+
+    def submodule(self, package: Module, name: str) -> Module | None:
+        if not package.is_package:
+            return None
+        if (package, name) not in self._submodules:
+            self._submodules[package, name] = self._search(package, [package.folder], name)
+        return self._submodules[package, name]
+
+    def _top_level(self, importer: Module, name: str) -> Module | None:
+        root = self._options.root
+        if name in sys.stdlib_module_names:
+            # Only a script's neighbour at the top of the project really hides the library's.
+            if importer.folder != root or name in sys.builtin_module_names:
+                return None
+            found = self._search(importer, [root], name, namespaces=False)
+            return None if found is importer else found
+        own_root = self._package_root(importer)
+        ancestors = _ancestors(importer.folder)
+        if self._is_library(name):
+            inside = os.path.join(own_root, name) in ancestors
+            return self._search(importer, [own_root], name, namespaces=False) if inside else None
+        folders = [own_root, *self._options.src, os.path.join(root, "src"), root]
+        folders += [os.path.dirname(a) for a in ancestors if os.path.basename(a) == name]
+        folders += [folder for folder in _ancestors(own_root) if folder.startswith(root + os.sep)]
+        return self._search(importer, list(dict.fromkeys(folders)), name)
+
+    def _search(
+        self, asker: Module, folders: list[str], name: str, namespaces: bool = True
+    ) -> Module | None:
+        stems = [os.path.join(folder, name) for folder in folders]
+        for stem in stems:
+            for path in (os.path.join(stem, _INIT), f"{stem}.py"):
+                if self.files.exists(path, asker=asker.path):
+                    return self.at(path)
+        for stem in stems if namespaces else ():
+            if self.files.exists(stem + os.sep, asker=asker.path):
+                return self.at(os.path.join(stem, _INIT))
+        return None
+
+    def _package_root(self, module: Module) -> str:
+        """Return the folder that holds the module's outermost regular package."""
+        if module not in self._roots:
+            for folder in _ancestors(module.folder):
+                self._roots[module] = folder
+                if not self.files.exists(os.path.join(folder, _INIT), asker=module.path):
+                    break
+        return self._roots[module]
+
+
+def _ancestors(folder: str) -> list[str]:
+    found = [folder]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found

@@ -1,0 +1,217 @@
+"""What a name means: through scopes, imports, re-exports and inheritance."""
+
+from __future__ import annotations
+
+import builtins
+from typing import NamedTuple
+
+from rngcheck.catalog import Catalog
+from rngcheck.project.modules import Module, Modules, Scope
+from rngcheck.project.outline import Import
+
+
+class External(NamedTuple):
+    """Something from a library, by its path in the catalog."""
+
+    path: str
+
+
+class Variable(NamedTuple):
+    """A module's variable, or an attribute of a class or its instances."""
+
+    owner: Scope
+    name: str
+
+
+Symbol = Module | Scope | Variable | External
+Symbols = tuple[Symbol, ...]
+
+_BUILTINS = frozenset(vars(builtins))
+# Too many unrelated objects have these for a name to tell which class is meant.
+_COMMON_MEMBERS = frozenset(
+    {name for kind in (dict, list, set, str) for name in dir(kind)}
+    | {"name", "names", "value", "data", "read", "write", "close", "open", "run", "args", "type"}
+    | {"reset", "sample", "fit", "step", "seed", "shape", "size", "save", "load", "start"}
+)
+
+
+class Resolver:
+    def __init__(self, modules: Modules, catalog: Catalog) -> None:
+        self.modules = modules
+        self.catalog = catalog
+        self._globals: dict[tuple[Module, str], Symbols] = {}
+        self._members: dict[tuple[Symbol, str], Symbols] = {}
+        self._lineages: dict[Scope, tuple[Scope | External, ...]] = {}
+        self._library_bases: dict[Scope, tuple[External, ...]] = {}
+        self._class_members: dict[Scope, dict[str, Symbols]] = {}
+        self._nearby: dict[Module, dict[str, Scope]] = {}
+
+    def lookup(self, scope: Scope, name: str) -> Symbols:
+        """Return what a name means in a scope before the scope's own code assigns it."""
+        current = scope
+        while current.parent is not None:
+            if current.is_function or current is scope:
+                if name in current.block.imports or name in current.children:
+                    return self._defined(current, name, set())
+                if current.is_function and name in current.binds:
+                    return ()
+            current = current.parent
+        module = scope.module
+        if current is scope:
+            found = self._defined(scope, name, set()) or self._starred(module, name, set())
+        else:
+            found = self._global(module, name)
+        return found or ((External(f"builtins.{name}"),) if name in _BUILTINS else ())
+
+    def member(self, owner: Symbol, name: str) -> Symbols:
+        if isinstance(owner, Scope):
+            return self._class_member(owner, name) if owner.is_class else ()
+        key = (owner, name)
+        if key not in self._members:
+            self._members[key] = self._member(owner, name, set())
+        return self._members[key]
+
+    def inherited(self, cls: Scope, name: str) -> Symbols:
+        """Return what `super().name` means in a class."""
+        for base in self.lineage(cls)[1:]:
+            if isinstance(base, External) or name in base.children or name in base.writers:
+                return self.member(base, name)
+        return ()
+
+    def lineage(self, cls: Scope) -> tuple[Scope | External, ...]:
+        """Return a class and its ancestors, the project's before the libraries'."""
+        if cls not in self._lineages:
+            found: list[Scope | External] = [cls]
+            self._add_ancestors(cls, found, {cls})
+            self._lineages[cls] = tuple(sorted(found, key=lambda c: isinstance(c, External)))
+        return self._lineages[cls]
+
+    def library_bases(self, cls: Scope) -> tuple[External, ...]:
+        if cls not in self._library_bases:
+            bases = tuple(base for base in self.lineage(cls) if isinstance(base, External))
+            self._library_bases[cls] = tuple(b for b in bases if self.catalog.knows(b.path))
+        return self._library_bases[cls]
+
+    def members(self, cls: Scope) -> dict[str, Symbols]:
+        """Return the members that the project defines for a class, inherited ones included."""
+        if cls not in self._class_members:
+            found: dict[str, Symbols] = {}
+            for base in reversed(self.lineage(cls)):
+                if isinstance(base, External):
+                    continue
+                initial = base.children.get("__init__", [base])[-1].block.writes
+                for name in base.writers:
+                    starts_here = name in initial or name in base.binds
+                    earlier = () if starts_here else found.get(name, ())
+                    found[name] = (Variable(base, name), *earlier)
+                found.update((name, (same[-1],)) for name, same in base.children.items())
+            self._class_members[cls] = found
+        return self._class_members[cls]
+
+    def nearby(self, module: Module) -> dict[str, Scope]:
+        """Map member names to the one class, of those a module defines or imports, that has it.
+
+        This stands in for the type of an object about which nothing else is known.
+        """
+        if module not in self._nearby:
+            imports = module.scopes[0].block.imports
+            named = [name for name in imports if name[:1].isupper() and not name.isupper()]
+            visible = [s for name in named for s in self._global(module, name)] + module.scopes
+            owners: dict[str, list[Scope]] = {}
+            for cls in dict.fromkeys(s for s in visible if isinstance(s, Scope) and s.is_class):
+                for name in {**cls.writers, **cls.children}:
+                    owners.setdefault(name, []).append(cls)
+            self._nearby[module] = {
+                name: found[0]
+                for name, found in owners.items()
+                if len(found) == 1 and name not in _COMMON_MEMBERS and not name.startswith("__")
+            }
+        return self._nearby[module]
+
+    def _class_member(self, cls: Scope, name: str) -> Symbols:
+        found = self.members(cls).get(name)
+        if found is not None:
+            return found
+        for base in self.library_bases(cls):
+            path = self.catalog.member(base.path, name)
+            if self.catalog.knows(path):
+                return (External(path),)
+        return ()
+
+    def _add_ancestors(self, cls: Scope, found: list[Scope | External], below: set[Scope]) -> None:
+        for dotted in cls.block.bases:
+            first, *rest = dotted.split(".")
+            bases = self.lookup(cls.parent or cls, first) or self._global(cls.module, first)
+            for name in rest:
+                bases = tuple(found for base in bases for found in self._nested(base, name))
+            for base in bases:
+                if isinstance(base, External) and base not in found:
+                    found.append(base)
+                elif isinstance(base, Scope) and base.is_class and base not in below:
+                    # A base that two parents share comes after both.
+                    if base in found:
+                        found.remove(base)
+                    found.append(base)
+                    self._add_ancestors(base, found, below | {base})
+
+    def _nested(self, owner: Symbol, name: str) -> Symbols:
+        if isinstance(owner, Scope):
+            return tuple(owner.children.get(name, ()))
+        return self.member(owner, name)
+
+    def _global(self, module: Module, name: str) -> Symbols:
+        key = (module, name)
+        if key not in self._globals:
+            self._globals[key] = self._find_global(module, name, set())
+        return self._globals[key]
+
+    def _find_global(self, module: Module, name: str, seen: set[tuple[Module, str]]) -> Symbols:
+        if (module, name) in seen:
+            return ()
+        seen.add((module, name))
+        body = module.scopes[0]
+        found = self._defined(body, name, seen)
+        if name in body.block.replaced:
+            found = tuple(body.children.get(name, ()))
+        if name in body.writers:
+            found += (Variable(body, name),)
+        return found or self._starred(module, name, seen)
+
+    def _defined(self, scope: Scope, name: str, seen: set[tuple[Module, str]]) -> Symbols:
+        found: Symbols = tuple(scope.children.get(name, ()))
+        for target in scope.block.imports.get(name, ()):
+            found += self._imported(scope.module, target, seen)
+        return found
+
+    def _starred(self, module: Module, name: str, seen: set[tuple[Module, str]]) -> Symbols:
+        if name.startswith("_"):
+            return ()
+        for level, dotted, _ in module.scopes[0].block.imports.get("*", ()):
+            source = self.modules.imported(module, level, dotted)
+            if source is not None:
+                if found := self._find_global(source, name, seen):
+                    return found
+            elif not level:
+                path = self.catalog.member(self.catalog.resolve(dotted), name)
+                if self.catalog.knows(path):
+                    return (External(path),)
+        return ()
+
+    def _imported(self, module: Module, target: Import, seen: set[tuple[Module, str]]) -> Symbols:
+        level, dotted, name = target
+        source: Symbol | None = self.modules.imported(module, level, dotted)
+        if source is None:
+            if level or self.modules.imported(module, 0, dotted.partition(".")[0]):
+                return ()
+            source = External(self.catalog.resolve(dotted))
+        return self._member(source, name, seen) if name else (source,)
+
+    def _member(self, owner: Symbol, name: str, seen: set[tuple[Module, str]]) -> Symbols:
+        if isinstance(owner, External):
+            return (External(self.catalog.member(owner.path, name)),)
+        if not isinstance(owner, Module):
+            return ()
+        if found := self._find_global(owner, name, seen):
+            return found
+        submodule = self.modules.submodule(owner, name)
+        return (submodule,) if submodule else ()

@@ -1,0 +1,130 @@
+"""A seed that does not reach the code that draws.
+
+Reported:
+
+- a library call that draws and is given no seed, unless the global state that it falls back on
+  has been seeded, as for RNG002;
+- a call that leaves out a project function's optional seed or generator while the caller holds
+  one, if that function then draws from something else;
+- a seed parameter that is never used, in a function that draws;
+- `seed or ...` and `if seed:`, which treat the seed 0 as no seed.
+
+```python
+import networkx as nx
+from random import Random
+
+def wealth(n, seed=None):
+    rng = Random(seed or None)  # RNG007
+    return [rng.random() for _ in range(n)]
+
+def town(n, seed):
+    roads = nx.erdos_renyi_graph(n, 0.2)  # RNG007
+    return roads, wealth(n), Random(seed)  # RNG007
+```
+
+Pass the seed or the generator all the way down:
+
+```python
+import networkx as nx
+from random import Random
+
+def wealth(n, rng):
+    return [rng.random() for _ in range(n)]
+
+def town(n, seed):
+    rng = Random(seed)
+    return nx.erdos_renyi_graph(n, 0.2, seed=rng), wealth(n, rng)
+```
+
+`--strict` reports every unused seed parameter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rngcheck.analysis import events
+from rngcheck.analysis.observations import Observations
+from rngcheck.findings import Finding, Step
+from rngcheck.project.modules import Scope
+from rngcheck.rules import fixes
+from rngcheck.rules.wording import finding, step
+
+_OTHER_RULES = ("random", "numpy")
+
+
+def check(seen: Observations) -> Iterator[Finding]:
+    yield from _library_draws(seen)
+    yield from _omissions(seen)
+    yield from _unused(seen)
+    for _, falsy in seen.of(events.FalsySeed):
+        written = f"if {falsy.expression}" if falsy.is_test else f"{falsy.expression} or ..."
+        message = f"`{written}` treats the seed 0 as no seed"
+        remedy = f"Test `{falsy.expression} is None`."
+        yield finding(falsy.site, "RNG007", "falsy-seed", message, remedy)
+
+
+def _library_draws(seen: Observations) -> Iterator[Finding]:
+    draws: list[tuple[Scope, events.GlobalDraw | events.LibraryDraw]] = [
+        *((s, d) for s, d in seen.of(events.GlobalDraw) if d.api.state not in _OTHER_RULES),
+        *((s, d) for s, d in seen.of(events.LibraryDraw) if not d.excused),
+    ]
+    for scope, draw in draws:
+        api = draw.api
+        if api.if_held and not _was_given_a_seed(scope, draw):
+            continue
+        if seen.is_seeded(api.state, scope, draw):
+            continue
+        held = next((seed for seed in draw.held if seed.family in api.accepts), None)
+        if api.argument:
+            advice = f"pass `{api.argument}={held.expression if held else '...'}`"
+        else:
+            advice = "seed its generator first"
+        message = f"`{api.name.removesuffix('.*')}` draws and is given no seed; {advice}"
+        fix = fixes.pass_seed(draw.site, api.argument, held, not seen.seeds_somewhere(api.state))
+        remedy = f"{advice[0].upper()}{advice[1:]}."
+        yield finding(draw.site, "RNG007", "library-draw", message, remedy, fix=fix)
+
+
+def _was_given_a_seed(scope: Scope, draw: events.GlobalDraw | events.LibraryDraw) -> bool:
+    """Say whether a parameter holds a seed that goes nowhere else."""
+    unused = [seed.expression for seed in draw.held if seed.expression not in scope.block.names]
+    return any(name in scope.block.parameters for name in unused)
+
+
+def _omissions(seen: Observations) -> Iterator[Finding]:
+    callers = {call.callee: call for _, call in seen.of(events.Call) if call.held}
+    for scope, omission in seen.of(events.OmittedSeed):
+        # A private helper that was never offered its caller's seed drops it just the same.
+        caller = callers.get(scope) if scope.is_private and not omission.held else None
+        held = omission.held or (caller.held if caller else ())
+        fallbacks = seen.fallback_states(omission) if held else []
+        causes = [site for state, site in fallbacks if not seen.is_seeded(state, scope, omission)]
+        if not causes:
+            continue
+        callee, name = omission.callee, omission.parameter
+        called = callee.owner.name if callee.name == "__init__" and callee.owner else callee.name
+        same = [s for s in omission.held if s.expression.rpartition(".")[2].strip("_") == name]
+        seed = (same or held)[0]
+        message = (
+            f"`{called}` is called without its `{name}`, though `{seed.expression}` is at hand"
+        )
+        trace: tuple[Step, ...] = (
+            step(omission.site, f"`{name}` is left out"),
+            step(causes[0], "so this is unseeded"),
+        )
+        if caller is not None:
+            trace = (step(caller.site, f"`{seed.expression}` is held here"), *trace)
+        fix = fixes.pass_seed(omission.site, name, same[0] if same else None)
+        remedy = f"Pass `{name}` on from `{seed.expression}`."
+        yield finding(omission.site, "RNG007", "omitted-seed", message, remedy, trace, fix)
+
+
+def _unused(seen: Observations) -> Iterator[Finding]:
+    for scope, unused in seen.of(events.UnusedSeed):
+        cause = next((site for _, site in seen.unseeded_draws(scope)), None)
+        if cause is not None or (seen.options.strict and scope.block.names + scope.block.own):
+            message = f"the parameter `{unused.name}` is never used"
+            trace = (step(cause, "this draws without it"),) if cause else ()
+            remedy = "Make the generator from it, or pass it to what draws."
+            yield finding(unused.site, "RNG007", "unused-seed", message, remedy, trace)

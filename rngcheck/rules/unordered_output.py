@@ -1,0 +1,113 @@
+"""The order of a set, a directory listing or finishing tasks can be seen in the output.
+
+A set of strings iterates in another order in each process, a set of objects by their addresses,
+and a directory in whatever order the file system keeps. rngcheck follows such a value through
+names, attributes, containers, calls and modules, and reports the place where `sorted()` belongs.
+When a set is passed to a function that iterates it, that place is the caller's argument.
+
+The order is seen when it is printed, written, serialised, hashed or formatted; when a sequence in
+that order is returned, yielded or stored; when it picks an element (`pop`, `next`, the first match,
+the last write, a key that ties); and when it feeds draws or steps agents.
+
+```python
+class Ledger:
+    def __init__(self):
+        self.accounts = set()
+
+    def write(self, out):
+        for name in self.accounts:  # RNG006
+            out.write(name)
+```
+
+Sort it, or keep a dict, which remembers the order in which it was filled:
+
+```python
+class Ledger:
+    def __init__(self):
+        self.accounts = set()
+
+    def write(self, out):
+        for name in sorted(self.accounts):
+            out.write(name)
+```
+
+Left alone: sorting before the order is seen, membership, counting, `any`, `all`, `min`, `max`,
+filling another set or a dict that is only looked up, updating each element, a set known to hold
+one element, and returning the set itself. `--strict` adds what is suspected and cannot be shown:
+an order passed to unknown code, keyed sorts that may tie, and sums that may be of floats.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from rngcheck.analysis.events import ObjectElements, OrderLeak
+from rngcheck.analysis.observations import Observations
+from rngcheck.analysis.syntax import Site, called_name
+from rngcheck.findings import Finding, Fix, Kind
+from rngcheck.rules import fixes
+from rngcheck.rules.wording import finding, step
+
+
+def check(seen: Observations) -> Iterator[Finding]:
+    unsortable = {event.site for _, event in seen.of(ObjectElements)}
+    for site, leak in _first_leaks(seen).items():
+        order = leak.order
+        is_pick = called_name(site.node) == "pop" and leak.site is site
+        subject = f"`{site.code}`"
+        if is_pick:
+            message = f"{subject} takes an arbitrary element of {order.source}"
+        elif order.nested:
+            message = f"{subject} holds {order.source}, whose order {leak.how}"
+        else:
+            message = f"the order of {subject} comes from {order.source}, and it {leak.how}"
+        if order.elements == "number":
+            message += "; small ints keep their order only by an accident of CPython"
+        trace = [] if order.origin is site else [step(order.origin, order.source)]
+        trace.append(step(site, "its order is taken here"))
+        trace += [] if leak.site is site else [step(leak.site, f"the order {leak.how}")]
+        fix = None if site in unsortable or is_pick else _fix(seen, site, leak)
+        remedy = _remedy(leak, is_pick, site in unsortable)
+        kind: Kind = "pick" if is_pick else "order"
+        yield finding(site, "RNG006", kind, message, remedy, tuple(trace) * (len(trace) > 1), fix)
+
+
+def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
+    """Return one leak for each place to mend, a proven one if there is one."""
+    leaks = [leak for _, leak in seen.of(OrderLeak)]
+    escaped = {leak.order.via for leak in leaks if leak.suspected and "passed to" in leak.how}
+    found: dict[Site, OrderLeak] = {}
+    for leak in sorted(leaks, key=lambda leak: (leak.suspected, leak.holder is not None)):
+        site = leak.order.via
+        if site is None or site.scope.module is not seen.module:
+            continue
+        is_settled = seen.is_followed(leak.holder, site) and site not in escaped
+        if not is_settled and (seen.options.strict or not leak.suspected):
+            found.setdefault(site, leak)
+    return found
+
+
+def _remedy(leak: OrderLeak, is_pick: bool, has_objects: bool) -> str:
+    if is_pick:
+        return "Take `min()` of it, or keep the elements in a list or a dict."
+    if leak.order.elements == "walk":
+        return "Call `.sort()` on the list of subfolders at the top of the loop."
+    if has_objects or leak.order.elements == "object":
+        return "Sort by a key that is unique and stable, or keep the elements in a list or a dict."
+    return "Wrap it in `sorted()`, or keep the elements in a list or a dict."
+
+
+def _fix(seen: Observations, site: Site, leak: OrderLeak) -> Fix | None:
+    order = leak.order
+    if order.nested or order.elements in ("object", "walk") or leak.suspected:
+        return None
+    is_safe = order.elements == "text"
+    if order.from_list and order.origin is site:
+        return fixes.keep_first_seen(seen, site, is_safe)
+    if order.origin is site and isinstance(site.node, cst.Call) and order.source != "a set":
+        # A sorted iterator is a list, which `next` does not take.
+        if called_name(leak.site.node) == "next":
+            return None
+    return fixes.sort(seen, site, is_safe)
