@@ -83,9 +83,9 @@ def main() -> int:
     for pin in args.pins:
         folder = Path(sysconfig.get_path("stdlib")) if pin == STDLIB else release(pin)
         files = [file for file in python_files(folder) if not file.startswith("site-packages/")]
-        start = time.perf_counter()
+        start = time.perf_counter()  # rngcheck: ignore[RNG005] the time is the result
         findings, faults = sweep(folder, files, args.timeout)
-        seconds = round(time.perf_counter() - start, 1)
+        seconds = round(time.perf_counter() - start, 1)  # rngcheck: ignore[RNG005] likewise
         rows.append([pin, len(files), count_lines(folder, files), findings, len(faults), seconds])
         for line in faults or ["ok"]:
             print(f"{pin}: {line}", flush=True)

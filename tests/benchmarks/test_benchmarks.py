@@ -67,6 +67,18 @@ def test_precision_is_scored_only_when_every_finding_has_a_label(tmp_path):
         precision.score(path)
 
 
+def test_a_draw_depends_only_on_its_seed(project, monkeypatch):
+    monkeypatch.setattr(releases, "RELEASES", project.root)
+    draws = "import random\n" + "print(random.random())\n" * 30
+    project.write("toy-1.0-py3-none-any/toy.py", draws)
+    project.write("toy-1.0-py3-none-any/tests/helpers.py", draws)
+    first, again, other = (
+        precision.draw(["toy==1.0"], ["RNG001"], 5, seed, with_tests=False) for seed in (1, 1, 2)
+    )
+    assert (first[0]["findings"], first[0]["lines"], len(first[1:])) == (30, 31, 5)
+    assert first[1:] == again[1:] != other[1:]
+
+
 def test_a_downloaded_release_is_found_under_any_spelling(tmp_path, monkeypatch):
     monkeypatch.setattr(releases, "RELEASES", tmp_path)
     folder = tmp_path / "Toy_Sim-1.0-py3-none-any"

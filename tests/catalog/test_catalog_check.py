@@ -1,4 +1,4 @@
-import importlib.util
+import re
 import sys
 
 import pytest
@@ -35,11 +35,14 @@ def mismatches(**table):
 
 
 @pytest.mark.parametrize("name", bundled_names())
-def test_bundled_entries_match_the_installed_library(name):
-    library = bundled(name)
-    if name != "stdlib" and not importlib.util.find_spec(name):
-        pytest.skip(f"{name} is not installed")
-    assert list(check.mismatches(library)) == []
+def test_bundled_entries_match_the_installed_library(name, repository):
+    if name != "stdlib":
+        # A release older than the one in the manual lacks some of the names.
+        page = (repository / "docs" / "libraries.md").read_text("utf-8")
+        checked = dict(re.findall(r"^\| `(\w+)` \| ([\d.]+) \|", page, re.MULTILINE))
+        module = pytest.importorskip(name)
+        pytest.importorskip(name, checked.get(name) if hasattr(module, "__version__") else None)
+    assert list(check.mismatches(bundled(name))) == []
 
 
 def test_right_entries_pass():
