@@ -46,9 +46,7 @@ class _Command:
         self._config = Config(settings_from_flags(args), tuple(args.config), isolated=args.isolated)
         self._checker = Checker(self._config, use_cache=not args.no_cache, jobs=args.jobs)
         self._sources = self._checker.sources
-        self._discovery = Discovery(
-            lambda folder: self._config.for_folder(folder).exclude, force_exclude=args.force_exclude
-        )
+        self._discovery = Discovery(self._config, force_exclude=args.force_exclude)
         self._stdin: list[str] = []  # the path that stands for stdin, if it is read
         if args.stdin_filename is None and "-" not in args.paths:
             self._paths = self._discovery.find(args.paths or ["."])

@@ -84,6 +84,17 @@ class Config:
     def for_file(self, path: str) -> Settings:
         return self.for_folder(os.path.dirname(path))
 
+    def excludes(self, path: str) -> bool:
+        """Tell whether a walk from the working directory skips a path. A folder ends in "/"."""
+        while True:
+            folder = os.path.dirname(path.rstrip(os.sep)) or os.sep
+            exclude = self.for_folder(folder).exclude
+            if exclude and exclude.match(path):
+                return True
+            if folder == self._here or not folder.startswith(os.path.join(self._here, "")):
+                return False
+            path = os.path.join(folder, "")
+
     def _root(self, folder: str) -> str | None:
         """Return the nearest folder that holds a pyproject.toml."""
         if folder not in self._roots:

@@ -47,9 +47,9 @@ class Plugin:
 
     def _findings(self) -> list[Finding]:
         checker, session = _shared(os.getcwd())
-        settings = checker.config.for_file(self._path)
-        if settings.exclude and settings.exclude.match(self._path):
+        if checker.config.excludes(self._path):
             return []
+        settings = checker.config.for_file(self._path)
         sources = Sources()
         sources.put_text(self._path, "".join(self._lines))
         text = sources.source(self._path).text

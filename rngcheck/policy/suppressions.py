@@ -76,12 +76,16 @@ def _report(path: str, directive: Directive, message: str, remedy: str) -> Findi
 
 
 def _directives(lines: list[str]) -> Iterator[Directive]:
-    for (number, column), comment, group_start in _comments(lines):
-        alone = not lines[number - 1][:column].strip()
+    for (number, column), comment, group_start, bracket_start in _comments(lines):
+        code = lines[number - 1][:column].strip()
+        alone = not code
         for match in _DIRECTIVE.finditer(comment):
             covers = range(group_start, number + 1)
             if match["own"] and alone:
                 covers = range(number, _next_code_line(lines, number) + 1)
+            elif match["own"] and code.startswith((")", "]", "}")):
+                # Where a formatter leaves the comment when it wraps a line.
+                covers = range(bracket_start, number + 1)
             elif match["file"]:
                 covers = range(1, len(lines) + 1) if alone else range(0)
             listed = match["own_codes"] or match["codes"] or ""
@@ -92,18 +96,27 @@ def _directives(lines: list[str]) -> Iterator[Directive]:
             yield Directive(span, covers, prefixes or (("",) if is_noqa else ()), is_noqa)
 
 
-def _comments(lines: list[str]) -> Iterator[tuple[tuple[int, int], str, int]]:
-    """Yield each comment, with the first line that a string or backslash joins to its own."""
+def _comments(lines: list[str]) -> Iterator[tuple[tuple[int, int], str, int, int]]:
+    """Yield each comment's position and text, and two lines above it.
+
+    The first is the one that strings and backslashes join to the comment's. The second opened the
+    widest bracket that closes on the comment's line.
+    """
     import tokenize
 
-    group_start = 1
+    group_start = bracket_start = 1
+    opened: list[int] = []
     # Syntax newer than this interpreter may stop the tokenizer. Findings below then stay visible.
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens((f"{line}\n" for line in lines).__next__):
             if token.type == tokenize.COMMENT:
-                yield token.start, token.string, group_start
+                yield token.start, token.string, group_start, bracket_start
             elif token.type in (tokenize.NL, tokenize.NEWLINE):
-                group_start = token.start[0] + 1
+                group_start = bracket_start = token.start[0] + 1
+            elif token.type == tokenize.OP and token.string in "([{":
+                opened.append(token.start[0])
+            elif token.type == tokenize.OP and token.string in ")]}" and opened:
+                bracket_start = min(bracket_start, opened.pop())
 
 
 def _next_code_line(lines: list[str], number: int) -> int:

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from rngcheck.errors import SourceError
+from rngcheck.errors import SourceError, UsageError
 from rngcheck.project.patterns import Patterns
 from rngcheck.project.source import NOTEBOOK_SUFFIX, read_bytes
+
+if TYPE_CHECKING:
+    from rngcheck.config import Config
 
 _SUFFIXES = (".py", ".pyw", NOTEBOOK_SUFFIX)
 # A virtual environment is known by its contents: a folder called `env` may well be the user's.
@@ -21,12 +25,8 @@ _TOOL_FOLDERS = {
 
 
 class Discovery:
-    """`exclusions` gives the patterns that the settings exclude in a folder."""
-
-    def __init__(
-        self, exclusions: Callable[[str], Patterns | None], *, force_exclude: bool
-    ) -> None:
-        self._exclusions = exclusions
+    def __init__(self, config: Config, *, force_exclude: bool) -> None:
+        self._config = config
         self._force_exclude = force_exclude
         self._files: set[str] = set()
         self._links: set[str] = set()
@@ -43,8 +43,7 @@ class Discovery:
 
     def is_excluded(self, path: str) -> bool:
         """Tell whether a path that the user named is to be skipped all the same."""
-        patterns = self._exclusions(os.path.dirname(path.rstrip(os.sep)))
-        return self._force_exclude and patterns is not None and bool(patterns.match(path))
+        return self._force_exclude and self._config.excludes(path)
 
     def _add_named(self, path: str) -> None:
         mode = os.stat(path).st_mode
@@ -59,7 +58,7 @@ class Discovery:
             (self._links if os.path.islink(path) else self._files).add(path)
 
     def _walk(self, top: str, named: str, inherited: list[Patterns]) -> None:
-        exclude = self._exclusions(top)
+        exclude = self._config.for_folder(top).exclude
         pending = [(top, inherited, exclude and exclude.sparing(named))]
         while pending:
             folder, gitignores, exclude = pending.pop()
@@ -76,7 +75,11 @@ class Discovery:
             if ".gitignore" in entries:
                 gitignores = [*self._gitignore(folder), *gitignores]
             if "pyproject.toml" in entries and folder != top:
-                exclude = self._exclusions(folder)
+                try:
+                    exclude = self._config.for_folder(folder).exclude
+                except UsageError as error:
+                    self.errors[folder] = f"not checked: {error}"
+                    continue
                 exclude = exclude and exclude.sparing(named)
             for name, entry in entries.items():
                 if entry.is_dir(follow_symlinks=False):
@@ -112,7 +115,7 @@ class Discovery:
         try:
             text = read_bytes(path).decode("utf-8-sig", "surrogateescape")
             return [Patterns(folder, text.splitlines())]
-        except (SourceError, ValueError) as error:
+        except SourceError as error:
             self.errors[path] = str(error)
             return []
 
@@ -128,7 +131,7 @@ def _is_skipped(path: str, gitignores: list[Patterns], exclude: Patterns | None)
 
 def _above(folder: str) -> list[str]:
     """Return the folders above whose .gitignore applies: up to the repository's root, if any."""
-    chain = list(ancestors(folder))
+    chain = list(_ancestors(folder))
     for depth, candidate in enumerate(chain):
         if os.path.exists(os.path.join(candidate, ".git")):
             return chain[1 : depth + 1]
@@ -136,7 +139,7 @@ def _above(folder: str) -> list[str]:
     return chain[1 : chain.index(here) + 1] if here in chain else []
 
 
-def ancestors(folder: str) -> Iterator[str]:
+def _ancestors(folder: str) -> Iterator[str]:
     """Yield an absolute folder, then each folder above it."""
     yield folder
     while (parent := os.path.dirname(folder)) != folder:

@@ -21,6 +21,7 @@ _VERDICT_STYLES = {
     "no-effect": "green",
     "not-reached": "dim",
 }
+_FIX_FLAGS = {True: "--fix", False: "--fix --unsafe-fixes"}
 _FRAME = "bold blue"
 _PIPE_WIDTH = 100
 _NEWLINE = ("\n", "")
@@ -54,14 +55,14 @@ class _Layout:
         for trace in dict.fromkeys(finding.trace for finding in findings):
             for number, step in enumerate(trace, 1):
                 at = locate(step.path, step.span, self._sources)
-                yield from self._wrapped((f"{margin} {number}. ", _FRAME), f"{at}: {step.label}")
+                where = f"line {at.line}" if (at.path, at.cell) == (place.path, place.cell) else at
+                yield from self._wrapped((f"{margin} {number}. ", _FRAME), f"{where}: {step.label}")
                 if (step.path, step.span.line) != (first.path, first.span.line):
                     code = _shown(written_line(step.path, step.span.line, self._sources).strip())
                     room = self._width - len(margin) - 6
                     code = code if len(code) <= room else f"{code[: room - 3]}..."
                     yield from ((f"{margin}    | ", _FRAME), (code, "dim"), _NEWLINE)
-        notes = dict.fromkeys(note for finding in findings for note in _notes(finding))
-        for label, text, style in sorted(notes, key=lambda note: note[0] != "help"):
+        for label, text, style in _notes(findings):
             yield from self._wrapped((f"{margin} {label}: ", "bold cyan"), text, style)
         yield _NEWLINE
 
@@ -97,14 +98,16 @@ class _Layout:
             label = (" " * indent, "")
 
 
-def _notes(finding: Finding) -> Iterator[tuple[str, str, str]]:
-    if finding.remedy:
-        yield "help", finding.remedy, ""
-    if finding.fix:
-        flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
-        yield "fix", f"{finding.fix.title} ({flags})", ""
-    if finding.verdict:
-        yield "verdict", verdict_text(finding), _VERDICT_STYLES[finding.verdict]
+def _notes(findings: list[Finding]) -> Iterator[tuple[str, str, str]]:
+    """Yield labels, texts and styles, leaving out what another finding here already says."""
+    remedies = dict.fromkeys(finding.remedy for finding in findings if finding.remedy)
+    for remedy in remedies:
+        if not any(remedy in other and remedy != other for other in remedies):
+            yield "help", remedy, ""
+    for fix in dict.fromkeys(finding.fix for finding in findings if finding.fix):
+        yield "fix", f"{fix.title} ({_FIX_FLAGS[fix.safe]})", ""
+    for text, verdict in {verdict_text(f): f.verdict for f in findings if f.verdict}.items():
+        yield "verdict", text, _VERDICT_STYLES[verdict]
 
 
 def _shown(code: str) -> str:
@@ -124,10 +127,10 @@ def _summary(report: Report) -> Iterator[Piece]:
     text = f"Checked {count(report.files_checked, 'file')}: {found}"
     text += f", and {report.baselined} in the baseline." if report.baselined else "."
     if report.errors:
-        text += f" {count(len(report.errors), 'path')} had errors."
+        text = f"Incomplete: {count(len(report.errors), 'error')}. {text}"
     clean = report.files_checked and not report.findings and not report.errors
     yield from ((text, "bold green" if clean else "bold"), _NEWLINE)
     fixes = [finding.fix.safe for finding in report.findings if finding.fix]
-    totals = {"--fix": fixes.count(True), "--fix --unsafe-fixes": fixes.count(False)}
+    totals = {flags: fixes.count(safe) for safe, flags in _FIX_FLAGS.items()}
     if offers := [f"{total} with {flags}" for flags, total in totals.items() if total]:
         yield f"Fixable: {', '.join(offers)}.\n", ""

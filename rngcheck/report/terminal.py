@@ -23,15 +23,23 @@ def wants_styles() -> bool:
 
 
 def print_styled(pieces: Iterable[Piece]) -> None:
-    if not wants_styles():  # rich takes longer to import than a warm run takes in all
+    if not wants_styles():  # importing rich would be a large part of a warm run
         sys.stdout.write("".join(text for text, _ in pieces))
         return
-    from rich.console import Console
     from rich.segment import Segment, Segments
     from rich.style import Style
 
     segments = [Segment(text, Style.parse(style) if style else None) for text, style in pieces]
-    Console().print(Segments(segments), end="", crop=False)
+    print_rich(Segments(segments))
+
+
+def print_rich(renderable: object) -> None:
+    from rich.console import Console
+
+    console = Console()
+    with console.capture() as captured:  # on a closed pipe, rich itself would exit with 1
+        console.print(renderable, end="", crop=False)
+    sys.stdout.write(captured.get())
 
 
 def note(message: str) -> None:
