@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +19,8 @@ _PIPE_CLOSED = 141
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     try:
         try:
             from rngcheck.command import run  # here, so that an early Ctrl-C is quiet too
@@ -41,6 +44,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         traceback.print_exc()
         return _fail("the above is a bug in rngcheck; nothing was checked")
+
+
+def _interrupt(*_: object) -> None:
+    import threading
+
+    # The process pool's thread fails, with a traceback, when its workers are ended under it.
+    threading.excepthook = lambda _: None
+    raise KeyboardInterrupt
 
 
 def _fail(message: str) -> int:

@@ -32,16 +32,25 @@ KEYS: Mapping[str, type] = {
 _TYPE_NAMES = {list: "a list of strings", dict: "a table", str: "a string", bool: "true or false"}
 
 
+class _FileIgnore(NamedTuple):
+    files: Patterns
+    negated: bool  # "!glob" means every other file, as in ruff
+    codes: frozenset[str]
+
+    def covers(self, path: str) -> bool:
+        return bool(self.files.match(path)) != self.negated
+
+
 class Settings(NamedTuple):
     options: AnalysisOptions
     codes: frozenset[str]
-    per_file_ignores: tuple[tuple[Patterns, frozenset[str]], ...]
+    per_file_ignores: tuple[_FileIgnore, ...]
     exclude: Patterns | None
     baseline: str | None  # absolute
     verify: Table
 
     def codes_for(self, path: str) -> frozenset[str]:
-        ignored = (listed for patterns, listed in self.per_file_ignores if patterns.match(path))
+        ignored = (entry.codes for entry in self.per_file_ignores if entry.covers(path))
         return self.codes.difference(*ignored)
 
 
@@ -182,16 +191,13 @@ def _build(root: str, layers: list[_Layer]) -> Settings:
     return Settings(AnalysisOptions(root, **options), frozenset(chosen), verify=verify, **fields)
 
 
-def _per_file_ignores(
-    label: str, folder: str, table: Table
-) -> tuple[tuple[Patterns, frozenset[str]], ...]:
+def _per_file_ignores(label: str, folder: str, table: Table) -> tuple[_FileIgnore, ...]:
     entries = []
     for glob, selectors in table.items():
         _check_type(f"{label}.{glob!r}", selectors, list)
         ignored = frozenset(code for one in selectors for code in codes.expand(label, one))
-        # On its own, "!glob" means every file but those, as in ruff.
-        globs = ["*", glob] if glob.startswith("!") else [glob]
-        entries.append((Patterns.from_setting(label, folder, globs), ignored))
+        files = Patterns.from_setting(label, folder, [glob.removeprefix("!")])
+        entries.append(_FileIgnore(files, glob.startswith("!"), ignored))
     return tuple(entries)
 
 

@@ -62,6 +62,8 @@ class Patterns:
         return path.removeprefix(self._prefix).replace(os.sep, "/")
 
     def _applies(self, line: str, relative: str) -> bool:
+        if line.startswith("!") and line.endswith("/") and not relative.endswith("/"):
+            return False  # it lets git into a folder, and says nothing of the files there
         with suppress(ValueError, re.error):  # git passes over a malformed line
             return self._compile(line).match_file(relative) is not None
         return False
