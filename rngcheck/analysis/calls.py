@@ -58,6 +58,8 @@ def _call_site(frame: Frame, node: cst.Call, receiver: Argument | None) -> CallS
         argument = Argument(arg.value, frame.evaluate(arg.value))
         if argument.value.refs and uses_arguments:
             argument = noted(frame, argument)
+        if receiver and isinstance(arg.value, cst.Lambda):
+            frame.closures[id(arg.value)].given_to = receiver.node
         if arg.keyword is not None:
             keywords[arg.keyword.value] = argument
         elif arg.star == "**":

@@ -13,6 +13,7 @@ from rngcheck.analysis.frame import Argument, Frame, Loop
 from rngcheck.analysis.sinks import decided_by
 from rngcheck.analysis.syntax import called_name, last_name, path_of, paths_in
 from rngcheck.analysis.values import (
+    EPOCH,
     OMITTED,
     SINGLE,
     UNKNOWN,
@@ -59,6 +60,7 @@ def test(frame: Frame, node: cst.BaseExpression) -> Outcome:
     if isinstance(node, cst.Comparison):
         return _comparison(frame, node)
     value = frame.evaluate(node)
+    frame.near_epoch |= bool(value.flags & EPOCH)
     if called_name(node) == "isinstance" and isinstance(node, cst.Call) and len(node.args) == 2:
         return Outcome(value, *_instance_check(frame, node.args[0].value, node.args[1].value))
     if vocabulary.is_reproducibility_switch(last_name(node)):
@@ -132,6 +134,7 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     for operand in zip(nodes, values, strict=True):
         decided_by(frame, Argument(*operand), node, "decides a comparison")
     result = derived(*values, shape="number")
+    frame.near_epoch |= bool(result.flags & EPOCH)
     if result.readings or result.orders:
         timed = tuple(r for r in result.readings if r.role in ("clock", "stopwatch"))
         result = result._replace(readings=timed, orders=())

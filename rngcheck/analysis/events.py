@@ -154,7 +154,7 @@ class Context(NamedTuple):
 
     arguments: tuple[tuple[str, Value], ...] = ()
     loop: tuple[Order, ...] = ()  # the call is made once for each element of these
-    depth: int = 0
+    loop_depth: int = 0  # how many calls away that loop is
 
 
 class Summary(NamedTuple):

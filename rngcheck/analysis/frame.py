@@ -81,6 +81,7 @@ class Closure:
     def __init__(self, node: cst.FunctionDef | cst.Lambda, defaults: dict[str, Value]) -> None:
         self.node = node
         self.defaults = defaults
+        self.given_to: cst.CSTNode | None = None  # the object to whose method it was passed
         self.running = False
         self.called = False
         self.escaped = False
@@ -130,6 +131,7 @@ class Frame:
         self.scope = tree.scope
         self.site = tree.site
         self.context = context
+        self.has_caller = bool(context.arguments or context.loop)
         self.receiver = tree.scope.block.parameters[:1] if tree.scope.has_receiver else ()
         self.passed_readings = reading_sites(value for _, value in context.arguments)
         self.events: dict[tuple[type, Event], None] = {}

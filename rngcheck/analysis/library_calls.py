@@ -26,6 +26,7 @@ from rngcheck.analysis.values import (
     Value,
     derived,
     element_of,
+    entry_of,
     join_all,
     rebuilt,
     stored,
@@ -101,7 +102,9 @@ def _operand_with(frame: Frame, node: cst.CSTNode, ref: object) -> cst.CSTNode:
 def _applies(api: Api, site: CallSite) -> bool:
     for name, wanted in api.when.items():
         argument = site.find(name, api.positions.get(name))
-        if argument is None or _literal(argument) not in wanted:
+        if argument is None or argument.value.shape == "none":
+            return False
+        if wanted and _literal(argument) not in wanted:
             return False
     for name, unwanted in api.unless.items():
         argument = site.find(name, api.positions.get(name))
@@ -277,7 +280,9 @@ def keeps_order(frame: Frame, api: Api | None, site: CallSite, receiver: Value) 
     items = [element_of(value) for _, value in sources[:1]]
     if api is not None and not api.name.startswith(("builtins.", "collections.", "tqdm.")):
         # It may flatten or regroup, so the order inside an element shows as well.
-        inner = [Argument(node, element_of(value)) for node, value in sources]
+        inner = [
+            Argument(n, entry_of(v) if v.shape == "dict" else element_of(v)) for n, v in sources
+        ]
         for source in inner:
             orders = union(orders, sinks.iterated(frame, source))
         if api.name == "itertools.chain":
@@ -324,7 +329,8 @@ def _output(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
         ]
         return sinks.formatted(frame, arguments)
     how = "is printed" if name == "print" else f"is written by `{name}`"
-    sinks.output(frame, site.arguments, site.node, how, *hidden)
+    written = [site.receiver] if site.receiver and site.receiver.value.has("sequence") else []
+    sinks.output(frame, [*written, *site.arguments], site.node, how, *hidden)
     return Value(flags=derived(*site.values).flags)
 
 

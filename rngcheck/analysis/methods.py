@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 
 import libcst as cst
 
@@ -14,7 +15,7 @@ from rngcheck.analysis.iteration import next_element
 from rngcheck.analysis.library_calls import call_library, draw
 from rngcheck.analysis.operators import set_algebra
 from rngcheck.analysis.seeds import note_generators_passed
-from rngcheck.analysis.syntax import called_name, last_name, path_of, paths_in
+from rngcheck.analysis.syntax import called_name, last_name, path_of, paths_in, spine
 from rngcheck.analysis.values import (
     SINGLE,
     SPAWNED,
@@ -28,6 +29,7 @@ from rngcheck.analysis.values import (
     stored,
     union,
 )
+from rngcheck.catalog.schema import Api
 
 _WIDENING = {"union", "symmetric_difference"}
 _NARROWING = {"intersection", "difference"}
@@ -80,15 +82,14 @@ def _on_unknown_object(frame: Frame, name: str, receiver: Argument, site: CallSi
         return Value(flags=SPAWNED)
     if name in _NOT_DRAWS:
         sinks.reach(frame, derived(*site.values), site.node, "seed")
-        return UNKNOWN
-    if vocabulary.is_generator(owner) and not isinstance(receiver.node, cst.Call):
+    elif vocabulary.is_generator(owner) and not isinstance(receiver.node, cst.Call):
         return draw(frame, None, site, value)
-    api = frame.oracle.relevance.distinctive_methods(frame.scope.module).get(name)
-    if api is not None and not (api.role == "draw" and _is_library(value)):
-        result = call_library(frame, api.name, site, value)
+    for api in frame.oracle.relevance.distinctive_methods(frame.scope.module).get(name, ()):
+        is_meant = _is_meant(frame, api, receiver, site)
+        result = call_library(frame, api.name, site, value) if is_meant else None
         if result is not None:
             return result._replace(flags=result.flags | derived(value).flags)
-    if vocabulary.is_logger(owner):
+    if vocabulary.is_logger(owner) or name in _NOT_DRAWS:
         return UNKNOWN
     if frame.oracle.roles.is_step_name(name):
         sinks.stepped(frame, value, site.node)
@@ -99,6 +100,22 @@ def _on_unknown_object(frame: Frame, name: str, receiver: Argument, site: CallSi
     return result._replace(
         flags=result.flags | extra.flags, orders=union(result.orders, extra.orders)
     )
+
+
+def _is_meant(frame: Frame, api: Api, receiver: Argument, site: CallSite) -> bool:
+    """Say whether a method of an unknown object is evidently this library's."""
+    if api.any_receiver:
+        return api.role not in ("draw", "listing") or not _is_library(receiver.value)
+    if any(keyword in site.keywords for keyword in api.keywords):
+        return True
+    nodes = [receiver.node]
+    for closure in frame.closures.values():
+        # The `x` of `table.apply(lambda x: ...)` is a part of the table.
+        own = [parameter.name.value for parameter in closure.node.params.params]
+        if closure.running and closure.given_to and last_name(receiver.node) in own:
+            nodes.append(closure.given_to)
+    names = [name for node in nodes for name in spine(node)]
+    return any(fnmatchcase(name, pattern) for name in names for pattern in api.receivers)
 
 
 def _is_library(value: Value) -> bool:
@@ -279,6 +296,7 @@ _HANDLERS: dict[str, Callable[[Frame, Argument, CallSite], Value | None]] = {
     **dict.fromkeys(("pop", "popleft", "popitem"), _pop),
     **dict.fromkeys(("keys", "values", "items"), _view),
     **dict.fromkeys(("tolist", "astype", "reshape", "flatten"), _to_list),
+    "enter_context": lambda frame, receiver, site: either(site.values),
     "add": _add,
     "update": _update,
     "setdefault": _setdefault,

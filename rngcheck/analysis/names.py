@@ -12,7 +12,6 @@ from rngcheck.analysis.frame import Frame, Loop
 from rngcheck.analysis.relevance import is_set_class
 from rngcheck.analysis.syntax import Site
 from rngcheck.analysis.values import (
-    EPOCH,
     UNKNOWN,
     Bound,
     Definition,
@@ -43,7 +42,6 @@ def name_value(frame: Frame, node: cst.Name) -> Value:
     frame.read.add(node.value)
     if value is None:
         value = _looked_up(frame, node.value, node) or UNKNOWN
-    frame.near_epoch |= bool(value.flags & EPOCH)
     return value
 
 

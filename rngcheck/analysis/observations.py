@@ -11,6 +11,7 @@ from rngcheck.analysis.events import Context, Event
 from rngcheck.analysis.program import Program
 from rngcheck.analysis.syntax import Site
 from rngcheck.analysis.values import NONE, OMITTED, Definition, Stream
+from rngcheck.catalog.schema import Api
 from rngcheck.project.modules import Module, Scope
 
 _E = TypeVar("_E")
@@ -64,6 +65,15 @@ class Observations:
             return True
         first = self._first_seeds(scope).get(state)
         return first is not None and first < self._place(scope, event)
+
+    def may_draw(self, api: Api | None) -> bool:
+        """Say whether this module, or one it imports, names a method that uses a kept generator."""
+        if api is None or not api.drawn_by:
+            return True
+        imports = [t for s in self.module.scopes for same in s.block.imports.values() for t in same]
+        modules = [self.resolver.modules.imported(self.module, *target[:2]) for target in imports]
+        scopes = [scope for module in (self.module, *modules) if module for scope in module.scopes]
+        return any(name in scope.block.attributes for scope in scopes for name in api.drawn_by)
 
     def seeds_somewhere(self, state: str) -> bool:
         return any(_seeds(event) == state for _, event in self.of(events.Seeding))

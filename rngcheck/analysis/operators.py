@@ -107,10 +107,16 @@ def subscript(frame: Frame, node: cst.Subscript) -> Value:
     if isinstance(index, cst.Slice):
         if index.lower is None and index.upper is None:
             return value._replace(fresh=True)
-        sinks.leak(frame, orders, node, "decides which elements are taken")
+        # A moving window goes through all of them, in order.
+        is_window = index.lower is not None and not isinstance(
+            index.lower, cst.Integer | cst.UnaryOperation
+        )
+        sinks.leak(frame, () if is_window else orders, node, "decides which elements are taken")
         if value.shape == "list":
-            return collection([value], "list")._replace(item=stored(element_of(value)))
-        return derived(value, key, shape="text" if value.shape == "text" else "")
+            made = collection([value], "list")._replace(item=stored(element_of(value)))
+            return made._replace(orders=orders if is_window else ())
+        part = derived(value, key, shape="text" if value.shape == "text" else "")
+        return part._replace(refs=_library_items(frame, value))
     if not isinstance(key.const, str):
         sinks.leak(frame, orders, node, "decides which element is picked")
     found = entry_of(value, key.const if isinstance(key.const, str | int) else None)

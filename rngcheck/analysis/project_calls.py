@@ -15,13 +15,14 @@ from rngcheck.analysis.frame import Argument, CallSite, Closure, Frame, Loop
 from rngcheck.analysis.library_calls import call_library
 from rngcheck.analysis.names import given_by, instance_of
 from rngcheck.analysis.seeds import held_seeds, note_generators_passed
-from rngcheck.analysis.syntax import Site, last_name, path_of
+from rngcheck.analysis.syntax import Site, called_name, last_name, path_of
 from rngcheck.analysis.values import (
     EACH,
     FIRST_LOOP_BIT,
     OMITTED,
     UNKNOWN,
     Bound,
+    Form,
     Instance,
     Order,
     Value,
@@ -76,6 +77,10 @@ def bind(names: tuple[str, ...], site: CallSite, first: Argument | None) -> dict
 
 def construct(frame: Frame, cls: Scope, site: CallSite) -> Value:
     instance = instance_of(frame, cls, site.node)
+    if cls.name.endswith(("Error", "Exception")):
+        # One with a constructor of its own may keep a set without showing it.
+        hidden: tuple[Form, ...] = ("set", "dict") if "__init__" in cls.children else ()
+        return sinks.formatted(frame, [Argument(n, v.without(*hidden)) for n, v in site.arguments])
     if frame.oracle.roles.is_agent(cls):
         for argument in site.arguments:
             if isinstance(argument.node, cst.Call):
@@ -89,8 +94,6 @@ def construct(frame: Frame, cls: Scope, site: CallSite) -> Value:
     for base in frame.resolver.library_bases(cls)[:1]:
         made = call_library(frame, base.path, site, None) or UNKNOWN
         instance = instance._replace(refs=instance.refs + made.refs)
-    if cls.name.endswith(("Error", "Exception")):
-        return sinks.formatted(frame, site.arguments)
     return _record(frame, cls, site)._replace(
         refs=instance.refs, orders=instance.orders, flags=flags
     )
@@ -129,15 +132,17 @@ def _call(
     receiver_node = site.receiver.node if site.receiver else site.node
     first = Argument(receiver_node, receiver) if receiver is not None else None
     bound = bind(callee.block.parameters, site, first)
-    on_self = (path_of(receiver_node),) == frame.receiver
+    through_super = called_name(getattr(getattr(site.node, "func", None), "value", None)) == "super"
+    on_self = bool(frame.receiver) and (through_super or path_of(receiver_node) in frame.receiver)
     held = held_seeds(frame)
     frame.emit(events.Call(frame.site(site.node), callee, on_self, held))
     _note_omitted_seed(frame, callee, bound, site, held)
     note_generators_passed(frame, site)
-    loops = frame.unordered_loops() if frame.context.depth < _LOOP_DEPTH else []
-    if not loops and not any(_is_worth_following(value) for _, value in bound.values()):
+    values = [value for _, value in bound.values()]
+    loops = _loops_to_follow(frame, callee, values)
+    if not loops and not any(map(_is_worth_following, values)):
         return given_by(frame, callee, frame.oracle.value(callee), site.node), ()
-    passing = _Passing(frame, site, loops, [value for _, value in bound.values()])
+    passing = _Passing(frame, site, loops, values)
     arguments = tuple((name, passing.tagged(argument)) for name, argument in bound.items())
     summary = passing.summary(callee, arguments)
     if summary is None:
@@ -149,10 +154,28 @@ def _call(
             before = bound[name].value
             after = passing.untagged(value)
             frame.env.set(path, after._replace(flags=before.flags, fresh=True, const=None))
+    for name, value in summary.stores.items() if on_self and frame.has_caller else ():
+        if any(order.entry for order in all_orders(value)):
+            path = f"{frame.receiver[0]}.{name}"
+            frame.env.set(path, passing.untagged(value))
+            frame.written.setdefault(path, site.node)
     kept = passing.follow_attributes(_class_of(receiver) or callee.owner, summary.stores)
     return passing.untagged(
         given_by(frame, callee, summary.result, site.node, passing.readings)
     ), kept
+
+
+def _loops_to_follow(frame: Frame, callee: Scope, values: list[Value]) -> list[Loop]:
+    """Return the unordered loops whose order the callee could let show."""
+    if not frame.loops or frame.context.loop_depth >= _LOOP_DEPTH:
+        return []
+    loops = frame.unordered_loops(*values) if values else []
+    if not loops and frame.oracle.relevance.may_draw(callee.module):
+        loops = frame.unordered_loops()
+    if frame.has_caller:
+        # The scope's own loops are judged when it is walked for itself.
+        return [loop for loop in loops if any(order.entry for order in loop.orders)]
+    return loops
 
 
 def _class_of(receiver: Value | None) -> Scope | None:
@@ -212,11 +235,14 @@ class _Passing:
         parts = [part for value in values or () for part in within(value)]
         self.readings = reading_sites(values or ())
         self.omits_seed = any(part.flags & OMITTED for part in parts)
-        varying = frame.unordered_loops(*parts) if parts else []
-        self.loops = (varying or loops) if loops else []
+        self.loops = loops or []
         self.entries: set[Site | None] = {self.call}
 
     def tagged(self, argument: Argument) -> Value:
+        value = argument.value
+        if not (value.flags or value.fresh or _is_worth_following(value)):
+            # The less a context says, the more calls share its walk.
+            return Value(tuple(ref for ref in value.refs if isinstance(ref, Instance | Scope)))
         entry = self.frame.site(argument.node)
         self.entries.add(entry)
 
@@ -259,7 +285,9 @@ class _Passing:
         frame = self.frame
         orders = [order for loop in self.loops for order in loop.orders]
         loop = tuple(order._replace(entry=order.entry or self.call) for order in orders)
-        summary = frame.oracle.summary(callee, Context(arguments, loop, frame.context.depth + 1))
+        summary = frame.oracle.summary(
+            callee, Context(arguments, loop, frame.context.loop_depth + 1 if loop else 0)
+        )
         for event in summary.events if summary else ():
             if isinstance(event, events.OrderLeak):
                 if event.order.entry is not None:
@@ -282,7 +310,7 @@ class _Passing:
             for name, value in stores.items()
             if any(order.entry in self.entries for order in all_orders(value))
         }
-        if cls is None or not kept:
+        if cls is None or not kept or self.frame.has_caller:
             return ()
         frame = self.frame
         members = frame.resolver.members(cls)

@@ -39,12 +39,22 @@ class Relevance:
         self._roles = roles
         self._mentions: dict[tuple[Scope, int], Mentions] = {}
         self._reach: dict[tuple[Definition, int], dict[Space, None]] = {}
-        self._methods: dict[Module, dict[str, Api]] = {}
+        self._drawing: dict[Module, bool] = {}
+        self._methods: dict[Module, dict[str, list[Api]]] = {}
 
-    def distinctive_methods(self, module: Module) -> dict[str, Api]:
+    def distinctive_methods(self, module: Module) -> dict[str, list[Api]]:
         if module not in self._methods:
             self._methods[module] = self._catalog.distinctive_methods(module.packages)
         return self._methods[module]
+
+    def may_draw(self, module: Module) -> bool:
+        if module not in self._drawing:
+            blocks = [scope.block for scope in module.scopes]
+            words = {word for b in blocks for word in b.names + b.own + b.attributes}
+            self._drawing[module] = "random" in module.packages or any(
+                map(vocabulary.is_generator, words)
+            )
+        return self._drawing[module]
 
     def sources(self, scope: Scope) -> list[Definition]:
         return self._mentioned(scope, _HOPS).definitions
@@ -57,8 +67,8 @@ class Relevance:
         if any(map(vocabulary.is_seed_or_generator, words)):
             return True
         methods = self.distinctive_methods(scope.module)
-        called = methods.keys() & (*block.attributes, *block.own)
-        if called and any(methods[name].role in TRIGGERS for name in called):
+        called = filter(methods.__contains__, block.attributes + block.own)
+        if any(api.role in TRIGGERS for name in called for api in methods[name]):
             return True
         mentions = self._mentioned(scope, _HOPS)
         if any(map(self._is_trigger, mentions.spaces)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rngcheck.analysis import vocabulary
 from rngcheck.analysis.events import HeldSeed
+from rngcheck.catalog.schema import Api
 from rngcheck.options import AnalysisOptions
 from rngcheck.project.modules import Scope
 from rngcheck.project.symbols import External, Resolver
@@ -30,9 +31,10 @@ class Roles:
             self._agents[cls] = self._is_agent(cls)
         return self._agents[cls]
 
-    def has_role(self, cls: Scope, role: str) -> bool:
+    def with_role(self, cls: Scope, role: str) -> Api | None:
+        """Return the catalog's entry of this role for a class or an ancestor."""
         apis = map(self._resolver.catalog.api, self._library_paths(cls))
-        return any(api and api.role == role for api in apis)
+        return next((api for api in apis if api and api.role == role), None)
 
     def shared_generators(self, cls: Scope) -> tuple[HeldSeed, ...]:
         """Return the generators that a library's base class provides, its preferred one first."""
@@ -76,9 +78,9 @@ class Roles:
         for wanted in self._options.agent_bases:
             if wanted in names or self._resolver.catalog.resolve(wanted) in paths:
                 return True
-        if self.has_role(cls, "world-base"):
+        if self.with_role(cls, "world-base"):
             return False
-        if self.has_role(cls, "agent-base") or any(_is_agent_name(name) for name in names):
+        if self.with_role(cls, "agent-base") or any(_is_agent_name(name) for name in names):
             return True
         return not any(map(vocabulary.is_owner_class, names)) and self._steps_on_a_world(cls)
 

@@ -33,6 +33,11 @@ def held_seeds(frame: Frame, through_world: bool = False) -> tuple[HeldSeed, ...
         if is_bound and value.shape != "none" and not value.flags & OMITTED:
             found[path] = _family(path, value)
     holders = [(name, scope.owner) for name in frame.receiver if scope.owner and is_instance]
+    if scope.name == "__init__" and not frame.oracle.roles.is_agent(scope.owner):
+        # What a base class holds follows from a seed only if the constructor can be given one.
+        names = scope.block.parameters
+        is_seeded = any(name[:2] == "**" or vocabulary.is_seed_or_generator(name) for name in names)
+        holders = holders if is_seeded else []
     if through_world:
         worlds = [(name, v) for name, v in frame.parameters.items() if vocabulary.is_world(name)]
         holders += [(n, r.cls) for n, v in worlds for r in v.refs if isinstance(r, Instance)]

@@ -44,7 +44,8 @@ def _reached_from(seen: Observations, step: Scope, cls: Scope | None) -> Iterato
         for event in seen.events_in(scope):
             if isinstance(event, events.Call) and len(chain) < _LONGEST_CHAIN:
                 stays = on_self and event.on_self
-                callee = _overridden(seen, cls, event.callee) if stays else event.callee
+                is_hook = stays and event.callee.name != scope.name
+                callee = _overridden(seen, cls, event.callee) if is_hook else event.callee
                 is_other_step = seen.roles.is_step(callee) and callee.owner not in _lineage(
                     seen, cls
                 )

@@ -112,7 +112,7 @@ def _exported(
             refs=tuple(ref for ref in part.refs if not isinstance(ref, Closure | Bound)),
             orders=tuple(filter(goes_on, part.orders)),
             readings=tuple(filter(is_open, part.readings)),
-            flags=part.flags & (SPAWNED | OMITTED | EPOCH),
+            flags=part.flags & (SPAWNED | OMITTED | (0 if part.shape == "dict" else EPOCH)),
             const=part.const if type(part.const) in (str, int, bool, tuple) else None,
             fresh=False,
         )

@@ -13,7 +13,22 @@ from rngcheck.findings import Span
 from rngcheck.project.modules import Scope
 
 _EMPTY_MODULE = cst.Module([])
-_LAYOUT = ("whitespace", "lpar", "rpar", "lbra", "rbra", "comma", "semi", "leading", "trailing")
+_LAYOUT = (
+    "whitespace",
+    "lpar",
+    "rpar",
+    "lbra",
+    "rbra",
+    "comma",
+    "semi",
+    "leading",
+    "trailing",
+    "dot",
+    "equal",
+    "colon",
+    "header",
+    "footer",
+)
 
 
 class Tree:
@@ -119,18 +134,26 @@ def called_name(node: cst.CSTNode | None) -> str:
     return last_name(node.func) if type(node) is cst.Call else ""
 
 
+def spine(node: cst.CSTNode) -> Iterator[str]:
+    """Yield the names along `a.b(x)[y].c`, without what is in the brackets."""
+    while isinstance(node, cst.Attribute | cst.Subscript | cst.Call):
+        yield last_name(node)
+        node = node.func if isinstance(node, cst.Call) else node.value
+    yield last_name(node)
+
+
 def descendants(root: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    """Walk a tree without its whitespace, which is most of what a stock visitor sees."""
+    """Walk a tree without its whitespace and punctuation, which is most of what a stock visitor sees."""
     stack = [root]
     while stack:
         node = stack.pop()
         yield node
         for field in _child_fields(type(node)):
             value = getattr(node, field)
-            if isinstance(value, cst.CSTNode):
-                stack.append(value)
-            elif isinstance(value, tuple | list):
+            if type(value) is tuple or type(value) is list:
                 stack += value
+            elif _child_fields(type(value)):
+                stack.append(value)
 
 
 @cache

@@ -300,7 +300,9 @@ def entry_of(value: Value, key: object = None) -> Value:
     if not known and isinstance(key, int):
         known = [field for name, field in value.fields if isinstance(name, int) and key < 0]
     items = None if value.shape == "dict" else value.item
-    found = join_all([*known, value.entry, items, _stepped(value, ("key", key))])
+    # A dict of unknown make may hold anything, whatever some code puts under other keys.
+    others = None if isinstance(key, str) and not value.shape else value.entry
+    found = join_all([*known, others, items, _stepped(value, ("key", key))])
     return _taken_from(value, found, value.fresh or bool(known))
 
 

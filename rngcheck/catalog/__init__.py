@@ -67,7 +67,7 @@ class Catalog:
         self._user = {name: parse_library(f"libraries.{name}", tables[name]) for name in tables}
         self._entries: dict[str, Entries] = {}
         self._members: dict[tuple[str, str], str] = {}
-        self._methods: dict[tuple[str, ...], dict[str, Api]] = {}
+        self._methods: dict[tuple[str, ...], dict[str, list[Api]]] = {}
 
     def entries(self, path: str) -> Entries:
         package = path.partition(".")[0]
@@ -105,16 +105,18 @@ class Catalog:
     def is_library(self, package: str) -> bool:
         return package in bundled_names() or package in self._user
 
-    def distinctive_methods(self, packages: tuple[str, ...]) -> dict[str, Api]:
+    def distinctive_methods(self, packages: tuple[str, ...]) -> dict[str, list[Api]]:
         """Return the methods that count on an unknown object in a module with these imports."""
-        packages = tuple(sorted(filter(self.is_library, packages)))
+        aliased = [self.resolve(package) for package in packages if self.is_library(package)]
+        packages = tuple(sorted(set(aliased)))
         if packages not in self._methods:
-            self._methods[packages] = {
-                api.name.rpartition(".")[2]: api
-                for package in ("stdlib", *packages)
-                for api in self.entries(package).apis.values()
-                if api.any_receiver
-            }
+            self._methods[packages] = {}
+            for package in ("stdlib", *packages):
+                entries = self.entries(package)
+                for api in entries.apis.values():
+                    if api.any_receiver or api.receivers or api.keywords:
+                        name = api.name.rpartition(".")[2]
+                        self._methods[packages].setdefault(name, []).append(api)
         return self._methods[packages]
 
     def type_of(self, path: str) -> str | None:

@@ -52,6 +52,9 @@ class Api(NamedTuple):
     )
     positions: Mapping[str, int] = _NONE  # places of the arguments in `when` and `unless`
     any_receiver: bool = False  # a method so distinctive that it counts on an unknown object
+    receivers: tuple[str, ...] = ()  # or only on one whose expression has a name like these
+    keywords: tuple[str, ...] = ()  # or only when given one of these keywords
+    drawn_by: tuple[str, ...] = ()  # it only keeps a generator, for methods of these names
     anywhere: bool = False  # a seed that holds for its whole module, wherever it is called
     if_held: bool = False  # a library draw that counts only where the caller holds a seed
     accepts: tuple[str, ...] = ()  # of `argument`: "int", "random", "numpy", "numpy-legacy"
@@ -82,6 +85,9 @@ _API_KEYS = {
     "unless": dict,
     "positions": dict,
     "any-receiver": bool,
+    "receivers": list,
+    "keywords": list,
+    "drawn-by": list,
     "anywhere": bool,
     "if-held": bool,
     "accepts": list,
@@ -109,7 +115,9 @@ def _parse_apis(label: str, entry: Mapping[str, Any]) -> list[Api]:
     for key in ("when", "unless"):
         _check_items(f"{label}.{key}", entry.get(key, {}).values(), list)
     fields = {key.replace("-", "_"): entry[key] for key in entry if key not in ("in", "names")}
-    fields["accepts"] = tuple(entry.get("accepts", ()))
+    for key in ("accepts", "receivers", "keywords", "drawn_by"):
+        fields[key] = tuple(fields.get(key, ()))
+        _check_items(f"{label}.{key}", fields[key], str)
     prefix = f"{entry['in']}." if "in" in entry else ""
     return [Api(prefix + name, **fields) for name in entry["names"]]
 

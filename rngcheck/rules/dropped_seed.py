@@ -45,6 +45,7 @@ from collections.abc import Iterator
 
 from rngcheck.analysis import events
 from rngcheck.analysis.observations import Observations
+from rngcheck.analysis.syntax import called_name
 from rngcheck.findings import Finding, Step
 from rngcheck.project.modules import Scope
 from rngcheck.rules import fixes
@@ -73,7 +74,7 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
         api = draw.api
         if api.if_held and not _was_given_a_seed(scope, draw):
             continue
-        if seen.is_seeded(api.state, scope, draw):
+        if seen.is_seeded(api.state, scope, draw) or not seen.may_draw(api):
             continue
         held = next((seed for seed in draw.held if seed.family in api.accepts), None)
         if api.argument:
@@ -94,16 +95,23 @@ def _was_given_a_seed(scope: Scope, draw: events.GlobalDraw | events.LibraryDraw
 
 def _omissions(seen: Observations) -> Iterator[Finding]:
     callers = {call.callee: call for _, call in seen.of(events.Call) if call.held}
-    for scope, omission in seen.of(events.OmittedSeed):
-        # A private helper that was never offered its caller's seed drops it just the same.
+    # A private helper that was never offered its caller's seed drops it just the same.
+    helpers = [callee for callee in callers if callee.is_private and callee.module is seen.module]
+    in_helpers = [(helper, event) for helper in helpers for event in seen.events_in(helper)]
+    for scope, omission in (*seen.of(events.OmittedSeed), *in_helpers):
+        if not isinstance(omission, events.OmittedSeed):
+            continue
         caller = callers.get(scope) if scope.is_private and not omission.held else None
+        owner = omission.callee.owner
+        if owner and not seen.may_draw(seen.roles.with_role(owner, "library-draw")):
+            continue
         held = omission.held or (caller.held if caller else ())
         fallbacks = seen.fallback_states(omission) if held else []
         causes = [site for state, site in fallbacks if not seen.is_seeded(state, scope, omission)]
         if not causes:
             continue
         callee, name = omission.callee, omission.parameter
-        called = callee.owner.name if callee.name == "__init__" and callee.owner else callee.name
+        called = called_name(omission.site.node) or callee.name
         same = [s for s in omission.held if s.expression.rpartition(".")[2].strip("_") == name]
         seed = (same or held)[0]
         message = (

@@ -58,7 +58,9 @@ def check(seen: Observations) -> Iterator[Finding]:
         is_public = isinstance(holder, Variable) and not holder.name.startswith("_")
         if seen.is_followed(holder, reading.site) and not is_public:
             return False
-        return reading.role != "identity" or reading.mixed
+        return reading.role != "identity" or (
+            reading.mixed and (is_public or use.reach == "returned")
+        )
 
     for use in telling_uses(seen, counts):
         reading = use.reading

@@ -13,7 +13,7 @@ from rngcheck.rules.wording import step
 REACHES = {
     "seed": "becomes a seed",
     "output": "reaches the output",
-    "bound": "decides how much work is done",
+    "bound": "decides what runs",
     "returned": "is returned",
     "stored": "is stored",
     "escape": "is used",

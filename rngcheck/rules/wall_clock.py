@@ -49,7 +49,7 @@ def check(seen: Observations) -> Iterator[Finding]:
         message = f"`{short(use.reading.api)}` {reads}, and the value {REACHES[use.reach]}"
         remedy = {
             "seed": "Take the seed as an input, and record it.",
-            "bound": "Bound the work by a count of steps.",
+            "bound": "Bound the work by a count of steps, or take the time as an input.",
         }.get(use.reach, "Use the simulation's own clock, or take the time as an input.")
         yield finding(use.reading.site, "RNG005", "clock", message, remedy, trace_of(use))
     for _, stamp in seen.of(Stamp):
