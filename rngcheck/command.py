@@ -59,11 +59,14 @@ class _Command:
             self._sources.put(self._stdin[0], sys.stdin.buffer.read())
             self._paths = [path for path in self._stdin if not self._discovery.is_excluded(path)]
 
-    def check(self, in_memory: Collection[str] = ()) -> Check:
-        with ProgressBar(len(self._paths)) as bar:
-            check = self._checker.check(self._paths, {*self._stdin, *in_memory}, bar.advance)
+    def check(self) -> Check:
+        check = self._check_files(self._paths, ())
         check.errors.update(self._discovery.errors)
         return check
+
+    def _check_files(self, paths: Sequence[str], in_memory: Collection[str]) -> Check:
+        with ProgressBar(len(paths)) as bar:
+            return self._checker.check(paths, {*self._stdin, *in_memory}, bar.advance)
 
     def report(self, check: Check) -> int:
         if self._args.statistics:
@@ -83,11 +86,13 @@ class _Command:
         from rngcheck.report.diff import print_diff
 
         args = self._args
-        fixer = Fixer(self._sources, unsafe=args.unsafe_fixes, write=not (args.diff or self._stdin))
-        check = fixer.run(self._paths, self.check)
+        write = not (args.diff or self._stdin)
+        fixer = Fixer(self._sources, self._check_files, unsafe=args.unsafe_fixes, write=write)
+        check = fixer.run(self._paths)
+        check.errors.update(self._discovery.errors)
         amount = f"{count(fixer.fixed.total(), 'finding')} in {count(len(fixer.fixed), 'file')}"
         if args.diff:
-            print_diff(fixer.originals, self._sources)
+            print_diff(fixer.unsaved, self._sources)
             sys.stdout.flush()
             note(f"would fix {amount}; {len(check.findings)} would remain")
             return self._finish(check, failed=bool(fixer.fixed))

@@ -38,7 +38,7 @@ class _FileIgnore(NamedTuple):
     codes: frozenset[str]
 
     def covers(self, path: str) -> bool:
-        return bool(self.files.match(path)) != self.negated
+        return self.files.covers(path) != self.negated
 
 
 class Settings(NamedTuple):
@@ -98,7 +98,7 @@ class Config:
         while True:
             folder = os.path.dirname(path.rstrip(os.sep)) or os.sep
             exclude = self.for_folder(folder).exclude
-            if exclude and exclude.match(path):
+            if exclude and exclude.covers(path):
                 return True
             if folder == self._here or not folder.startswith(os.path.join(self._here, "")):
                 return False

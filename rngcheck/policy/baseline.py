@@ -43,8 +43,8 @@ class Baseline:
         try:
             document = json.loads(read_bytes(path))
             if document["version"] != VERSION:
-                version = document["version"]
-                raise UsageError(f"{label}: its version is {version!r}, and {VERSION} is supported")
+                version = json.dumps(document["version"])
+                raise UsageError(f"{label}: its version is {version}, not the number {VERSION}")
             entries = [Entry(**fields) for fields in document["findings"]]
             if not all(isinstance(field, str) for entry in entries for field in entry):
                 raise TypeError

@@ -48,18 +48,16 @@ class Discovery:
     def _add_named(self, path: str) -> None:
         mode = os.stat(path).st_mode
         if stat.S_ISDIR(mode):
-            folder = os.path.join(path, "")
-            if not self.is_excluded(folder):
-                inherited = [found for above in _above(path) for found in self._gitignore(above)]
-                self._walk(path, folder, [patterns.sparing(folder) for patterns in inherited])
+            if not self.is_excluded(os.path.join(path, "")):
+                self._walk(path)
         elif not stat.S_ISREG(mode):
             self.errors[path] = "not a regular file"
         elif not self.is_excluded(path):
             (self._links if os.path.islink(path) else self._files).add(path)
 
-    def _walk(self, top: str, named: str, inherited: list[Patterns]) -> None:
-        exclude = self._config.for_folder(top).exclude
-        pending = [(top, inherited, exclude and exclude.sparing(named))]
+    def _walk(self, top: str) -> None:
+        inherited = [patterns for above in _above(top) for patterns in self._gitignore(above)]
+        pending = [(top, inherited, self._config.for_folder(top).exclude)]
         while pending:
             folder, gitignores, exclude = pending.pop()
             try:
@@ -80,7 +78,6 @@ class Discovery:
                 except UsageError as error:
                     self.errors[folder] = f"not checked: {error}"
                     continue
-                exclude = exclude and exclude.sparing(named)
             for name, entry in entries.items():
                 if entry.is_dir(follow_symlinks=False):
                     path = entry.path + os.sep

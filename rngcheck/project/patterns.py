@@ -6,14 +6,12 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from functools import cache
 
 from rngcheck.errors import UsageError
 
-if TYPE_CHECKING:
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
 _WILDCARD = re.compile(r"\[.*\]|\\.|[*?!/\s]")
+_ONLY_STARS = re.compile(r"(^!?|/)\*(\*?)(/?)\s*$")
 
 
 class Patterns:
@@ -24,7 +22,6 @@ class Patterns:
         # compiled and tried only for a path that holds its longest literal part.
         self._literals = [max(_WILDCARD.split(line), key=len) for line in self._lines]
         self._any_literal = re.compile("|".join(map(re.escape, sorted(set(self._literals)))))
-        self._compiled: dict[str, GitIgnoreSpecPattern] = {}
 
     @classmethod
     def from_setting(cls, label: str, folder: str, globs: Sequence[str]) -> Patterns:
@@ -34,44 +31,37 @@ class Patterns:
             next((f"/{glob[len(start) :]}" for start in starts if glob.startswith(start)), glob)
             for glob in globs
         ]
-        patterns = cls(folder, lines)
         try:
             for line in lines:
-                patterns._compile(line)
+                _compile(line)
         except (ValueError, re.error) as error:
             raise UsageError(f"{label}: {error}") from error
-        return patterns
+        return cls(folder, lines)
 
     def match(self, path: str) -> bool | None:
-        """Return None if no pattern applies, and False for a `!` pattern. A folder ends in "/"."""
-        relative = self._relative(path)
+        """Judge one entry of a folder: None if no pattern applies, False for a `!` pattern.
+
+        A folder's path ends in a separator.
+        """
+        relative = path.removeprefix(self._prefix).replace(os.sep, "/")
         if self._any_literal.search(relative):
             for literal, line in zip(self._literals[::-1], self._lines[::-1], strict=True):
-                if literal in relative and self._applies(line, relative):
-                    return not line.startswith("!")
+                with suppress(ValueError, re.error):  # git passes over a malformed line
+                    if literal in relative and _compile(line).fullmatch(relative):
+                        return not line.startswith("!")
         return None
 
-    def sparing(self, folder: str) -> Patterns:
-        """Drop the patterns that match a folder which the user asked for by name."""
-        if folder == self._prefix or not self.match(folder):
-            return self
-        kept = [line for line in self._lines if not self._applies(line, self._relative(folder))]
-        return Patterns(self._prefix, kept)
+    def covers(self, path: str) -> bool:
+        """Tell whether a path matches, or lies in a folder that does."""
+        start = len(os.path.commonpath([path, self._prefix])) + 1
+        ends = [index + 1 for index in range(start, len(path)) if path[index] == os.sep]
+        return any(self.match(path[:end]) for end in [*ends, len(path)])
 
-    def _relative(self, path: str) -> str:
-        return path.removeprefix(self._prefix).replace(os.sep, "/")
 
-    def _applies(self, line: str, relative: str) -> bool:
-        if line.startswith("!") and line.endswith("/") and not relative.endswith("/"):
-            return False  # it lets git into a folder, and says nothing of the files there
-        with suppress(ValueError, re.error):  # git passes over a malformed line
-            return self._compile(line).match_file(relative) is not None
-        return False
+@cache
+def _compile(line: str) -> re.Pattern[str]:
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-    def _compile(self, line: str) -> GitIgnoreSpecPattern:
-        if line not in self._compiled:
-            from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-            # pathspec's `a/**` matches `a/` too, which would hide a later `!a/kept.py`.
-            self._compiled[line] = GitIgnoreSpecPattern(re.sub(r"/\*\*(/?)$", r"/*\1", line))
-        return self._compiled[line]
+    # For a last part of only stars, pathspec's expression matches just a piece of the path.
+    spelled = _ONLY_STARS.sub(lambda end: f"{end[1]}{'**/' if end[2] else ''}?*{end[3]}", line)
+    return GitIgnoreSpecPattern(spelled).regex or re.compile("(?!)")

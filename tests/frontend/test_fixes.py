@@ -7,6 +7,7 @@ import pytest
 
 from rngcheck import engine
 from rngcheck.findings import Edit, FileResult, Finding, Fix, Span
+from rngcheck.project.source import read_source
 
 FAULT = "print(', '.join({'a', 'b'}))"
 FIXED = "print(', '.join(sorted({'a', 'b'})))"
@@ -98,13 +99,12 @@ def test_a_notebook_keeps_its_other_bytes(project, ensure_ascii, split):
 
 @pytest.fixture
 def propose(monkeypatch):
-    """Replace the engine by a function from a file's first line to edits, one for each finding."""
+    """Replace the engine by a function from a file's text to edits, one for each finding."""
 
     def install(edits_for):
         def analyse(targets, **_):
-            path = targets[0].path
-            with open(path) as file:
-                edits = edits_for(file.readline())
+            path, _, text = targets[0]
+            edits = edits_for(text or read_source(path).text)
             findings = [
                 Finding(path, edit.span, "RNG006", "order", "", "", "", fix=Fix("", (edit,), True))
                 for edit in edits
@@ -127,17 +127,25 @@ def test_overlapping_fixes_take_turns(project, propose):
     assert path.read_text() == "g(b)\n"
 
 
-def test_a_fix_that_breaks_the_syntax_is_not_written(project, propose):
-    propose(lambda _: [Edit(Span(1, 0, 1, 0), "(")])
+@pytest.mark.parametrize(
+    ("inserted", "cause"), [("(", "the result would not parse"), ("-", "a fix does not remove")]
+)
+def test_a_faulty_fix_is_not_written(project, propose, inserted, cause):
+    propose(lambda _: [Edit(Span(1, 0, 1, 0), inserted)])
     path = project.write("a.py", "f(a)\n")
     run = project.run("--fix")
     assert (run.status, path.read_text()) == (2, "f(a)\n")
-    assert "a.py: not fixed: the result would not parse" in run.err
+    assert f"a.py: not fixed: {cause}" in run.err
 
 
 def test_a_file_saved_during_the_run_is_not_overwritten(project, propose):
     path = project.write("a.py", "f(a)\n")
-    propose(lambda _: path.write_text("newer()\n") and [Edit(Span(1, 0, 1, 1), "g")])
+
+    def edits_for(text):
+        path.write_text("newer()\n")
+        return [Edit(Span(1, 0, 1, 1), "g")] if text == "f(a)\n" else []
+
+    propose(edits_for)
     assert "changed while it was being checked" in project.run("--fix").err
     assert path.read_text() == "newer()\n"
 
