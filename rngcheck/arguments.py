@@ -74,7 +74,13 @@ def build_parser() -> argparse.ArgumentParser:
     add("--exclude", metavar="GLOBS", help="skip these, in place of the setting", **listed)
     add("--force-exclude", action="store_true", help="apply exclusions to named paths too")
     add("--stdin-filename", metavar="PATH", help="read stdin, and treat it as this file")
-    add("--config", action="append", default=[], help="a TOML file, or one 'KEY = VALUE'")
+    add(
+        "--config",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a TOML file, or one 'KEY = VALUE'",
+    )
     add("--isolated", action="store_true", help="ignore every settings file")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
     add("--jobs", type=_positive, metavar="N", help="most processes to use (default: one a core)")

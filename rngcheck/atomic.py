@@ -14,7 +14,6 @@ def replace_contents(path: str, data: bytes) -> None:
     before = os.stat(target) if os.path.exists(target) else None
     if before and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    # rngcheck: ignore[RNG008] the temporary name is gone when this returns
     temporary = os.path.join(os.path.dirname(target), f".rngcheck-{os.urandom(6).hex()}.tmp")
     try:
         with open(temporary, "xb") as file:

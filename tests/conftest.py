@@ -78,6 +78,7 @@ class Project:
 @pytest.fixture
 def project(tmp_path, capsysbinary, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
     for name in ("NO_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return Project(tmp_path, capsysbinary, monkeypatch)

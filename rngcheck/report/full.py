@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import sys
+import shutil
 import textwrap
 from collections.abc import Iterator
 
@@ -23,7 +22,7 @@ _VERDICT_STYLES = {
 }
 _FIX_FLAGS = {True: "--fix", False: "--fix --unsafe-fixes"}
 _FRAME = "bold blue"
-_PIPE_WIDTH = 100
+_PIPE_SIZE = (100, 24)
 _NEWLINE = ("\n", "")
 
 
@@ -32,8 +31,7 @@ def print_report(report: Report) -> None:
     order = list(_VERDICT_STYLES)
     for finding in sorted(report.findings, key=lambda finding: order.index(finding.verdict)):
         blocks.setdefault((finding.path, *finding.span[:2]), []).append(finding)
-    columns = os.get_terminal_size().columns if sys.stdout.isatty() else 0
-    layout = _Layout(report.sources, max(columns or _PIPE_WIDTH, 40))
+    layout = _Layout(report.sources, max(shutil.get_terminal_size(_PIPE_SIZE).columns, 40))
     pieces = [piece for findings in blocks.values() for piece in layout.block(findings)]
     print_styled([*pieces, *_summary(report)])
 

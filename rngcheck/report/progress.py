@@ -34,7 +34,6 @@ class ProgressBar:
             self._show()
 
     def _is_worth_showing(self) -> bool:
-        # rngcheck: ignore[RNG005] only decides whether a terminal shows the bar
         slow = time.monotonic() - self._start > _QUIET_SECONDS
         return slow and self._done < self._total and sys.stderr.isatty()
 

@@ -21,7 +21,7 @@ DRAW = "import random\nprint(random.random())\n"
 def start_at_terminal(*flags, **variables):
     reader, writer = pty.openpty()
     fcntl.ioctl(writer, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
-    environment = os.environ | {"TERM": "xterm"} | variables
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": ""} | variables
     process = subprocess.Popen(
         [*COMMAND, *flags], stdout=writer, stderr=writer, env=environment, start_new_session=True
     )
