@@ -18,10 +18,10 @@ _RUNS_PYTHON = {"time", "timeit", "capture", "prun", "debug", "python", "python3
 _TIMED_STATEMENT = re.compile(
     r"%%?(?:time|timeit|prun)\s+(?:-[nrplsTD]\s*[\w.]+\s+|--?[a-z][\w-]*\s+)*(?=[^\s#-])"
 )
-_ASSIGNED_MAGIC = re.compile(r"([\w.,*()\[\]'\" ]+=\s*)(?:!|%[A-Za-z])")
+_ASSIGNED_MAGIC = re.compile(r"([\w.,* ]+(?:\[[^\]]*\]\s*)?=\s*)(?=!|%[A-Za-z])")
 _MAGIC = re.compile(
     r"[%!?/,;]"
-    r"|[\w.*\[\]'\"]+\?\??\s*$"
+    r"|[\w.*\[\]]+\?\??\s*$"
     # IPython accepts these without the percent sign.
     r"|(?:pip|conda|mamba|uv|cd|ls|cat|cp|mv|rm|mkdir|run|env|load_ext|autoreload|matplotlib|time"
     r"|timeit)\s+(?!(?:if|in|is|and|or|not)\b)(?:[\w\"'$~]|[-./]+\w|\.\.)"
@@ -78,16 +78,16 @@ def _as_python(lines: list[str]) -> Iterator[tuple[int, str]]:
             continue
         code = line.lstrip()
         indent = line[: len(line) - len(code)]
-        timed = _TIMED_STATEMENT.match(code)
         assigned = _ASSIGNED_MAGIC.match(code)
         if (assigned or _MAGIC.match(code)) and _is_complete(open_statement):
             open_statement = []
-            if timed:
-                code = code[timed.end() :]
-            if not timed or _MAGIC.match(code):
+            target = assigned[1] if assigned else ""
+            timed = _TIMED_STATEMENT.match(code, len(target))
+            if not timed or _MAGIC.match(code, timed.end()):
                 magic_continues = line.endswith("\\")
-                yield 0, indent + (f"{assigned[1]}get_ipython()" if assigned else "pass")
+                yield 0, indent + (f"{target}get_ipython()" if target else "pass")
                 continue
+            code = (target and target.ljust(timed.end())) + code[timed.end() :]
         open_statement.append(f"{code}\n")
         yield len(written) - len(indent + code), indent + code
 

@@ -73,8 +73,9 @@ class _Layout:
         room = self._width - len(margin) - 3
         if len(before + flagged + after) > room:
             before = before.lstrip()
-        if len(before + flagged) > room - 3 and len(before) > room // 3:
-            before = f"...{before[-max(room // 3, room - len(flagged) - 6) :]}"
+        kept = max(room // 3, room - len(flagged) - 6)
+        if len(before + flagged + after) > room and len(before) > kept + 3:
+            before = f"...{before[-kept:]}"
         if len(before + flagged + after) > room:
             shown = (flagged + after)[: room - len(before) - 3]
             flagged, after = shown[: len(flagged)], f"{shown[len(flagged) :]}..."

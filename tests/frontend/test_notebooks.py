@@ -32,6 +32,9 @@ def test_flow_crosses_cells_and_findings_name_cell_and_line(project):
         "x = '''\n%%bash\n!'''",
         "run = 1\nrun if run else 0",
         "await job()",
+        "print('seed=%d' % 1)",
+        "'''Why?\n'''",
+        "found['a'] = !ls",
     ],
 )
 def test_magics_are_tolerated(project, magic):
@@ -47,6 +50,7 @@ def test_magics_are_tolerated(project, magic):
         ("%time x = random.random()", ["1:11"]),
         ("%timeit -n 10 -r3 random.random()", ["1:19"]),
         ("%time for _ in range(3): random.random()", ["1:26"]),
+        ("x = %time random.random()", ["1:11"]),
         ("%%bash\necho random.random() $(", []),
     ],
 )
