@@ -66,7 +66,7 @@ class Output:
         wanted = set(positions)
         return {
             (stream, index): frame
-            for stream in self.checksums.keys() & {stream for stream, _ in wanted}
+            for stream in sorted(self.checksums.keys() & {stream for stream, _ in wanted})
             for index, frame in enumerate(self._frames(stream, self._uncounted))
             if (stream, index) in wanted
         }

@@ -38,7 +38,7 @@ class Ending(NamedTuple):
 def execute(launch: Launch, guard: Callable[[int], None], growth: Callable[[], int]) -> Ending:
     """`guard` hears of the group while it lives. `growth` counts the bytes added to files."""
     with ExitStack() as stack:
-        logs = [stack.enter_context(open(path, "wb")) for path in (launch.stdout, launch.stderr)]
+        logs = [stack.enter_context(open(path, "wb", 0)) for path in (launch.stdout, launch.stderr)]
         started = _now()
         process = subprocess.Popen(
             launch.command,

@@ -14,6 +14,7 @@ from rngcheck.verify.soak import Soak
 _QUIET_ROUNDS = 3
 _ROUNDS_BEFORE_GIVING_UP = 8  # a new salt leaves a tossed coin as it was half of the time
 _AGREEMENTS = 8  # runs that must repeat an earlier output, before chance is ruled out
+_MANY_SITES = 5  # for each culprit
 _SLOWDOWN_ALLOWED = 20
 
 Salts = Mapping[str, int]
@@ -71,6 +72,9 @@ class Lab:
     def times_seen(self, run: Run) -> int:
         return sum(outcome(other) == outcome(run) for other in self.runs)
 
+    def times_run(self, run: Run) -> int:
+        return sum(other.variation.salts == run.variation.salts for other in self.runs)
+
     def agreements(self) -> int:
         return len(self.runs) - len(set(map(outcome, self.runs)))
 
@@ -117,12 +121,27 @@ class Search:
 
     def rule_out_chance(self, witnesses: Sequence[Witness]) -> None:
         """A source that escaped pinning can make any two runs differ, but not reliably."""
+        lab = self.lab
+        # In a long search the bystanders' runs are the repeats: each gave a predicted output.
+        is_long = len(self.tried) >= _MANY_SITES * len(self.culprits) and self._is_consistent()
+        for witness in witnesses:
+            is_late = witness.after.variation.salts[witness.key] != REVERSED
+            for run in (witness.after, witness.before):
+                if is_late or not is_long or lab.times_seen(run) < 2:
+                    while lab.times_run(run) < (3 if is_late else 2):
+                        lab.repeat(run)
         runs = [run for witness in witnesses for run in (witness.after, witness.before)]
-        for run in runs:
-            if self.lab.times_seen(run) < 2:
-                self.lab.repeat(run)
-        while runs and self.lab.agreements() < _AGREEMENTS:
-            self.lab.repeat(min(runs, key=self.lab.times_seen))
+        while runs and lab.agreements() < _AGREEMENTS:
+            lab.repeat(min(runs, key=lab.times_run))
+
+    def _is_consistent(self) -> bool:
+        """Whether runs that agree on the salts of the sites found also agree in their output."""
+        outcomes: dict[tuple[int, ...], str] = {}
+        for run in self.lab.runs:
+            salts = tuple(run.variation.salts.get(key, 0) for key in self.culprits | self.breakers)
+            if outcomes.setdefault(salts, outcome(run)) != outcome(run):
+                return False
+        return True
 
     def _suspects(self) -> list[str]:
         known = {*self.lab.records().keys_with("varies"), *self.lab.variation.unsteady, HASHES}

@@ -67,6 +67,7 @@ _torch = _GlobalState("torch")
 
 
 def install() -> None:
+    after_import("numpy.random.bit_generator", lambda bits: replace(bits, "randbits", _entropy))
     after_import("numpy.random", _patch_numpy)
     after_import("torch", _patch_torch)
 
@@ -115,18 +116,19 @@ def watching_torch(call: Function) -> Function:
 
 
 def _patch_numpy(random: Any) -> None:
-    replace(random.bit_generator, "randbits", _entropy)
     generator, state = random.mtrand._rand, _GlobalState("numpy")
     bits = generator._bit_generator
-    generator.__init__(
-        SimpleNamespace(capsule=bits.capsule, lock=_NumpyLock(bits.lock, generator, state))
-    )
-    generator._bit_generator = bits
+    lock = _NumpyLock(bits.lock, generator, state)
+    state.seeded = True  # `__init__` takes the lock
+    generator.__init__(SimpleNamespace(capsule=bits.capsule, lock=lock))
+    generator._bit_generator, state.seeded = bits, False
     state.follow_seeding(random, random.mtrand)
 
 
 def _entropy(_randbits: Function) -> Function:
     def draw(bits: int) -> int:
+        if not hasattr(sys.modules.get("numpy.random.mtrand"), "_rand"):  # the global state's
+            return int.from_bytes(entropy_bytes((), bits // 8), "little")
         keys = credit("seed", "numpy")
         lingering.pop("seed", None)
         entropy = int.from_bytes(entropy_bytes(keys, bits // 8), "little")

@@ -12,7 +12,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
-from time import time_ns as real_time_ns
+from time import time_ns
 from typing import Any
 
 from .actors import actor
@@ -60,7 +60,11 @@ def install() -> None:
 
 
 def now_ns() -> int:
-    return _reading("wall", real_time_ns() + _SHIFT)
+    return _reading("wall", _real_now() + _SHIFT)
+
+
+def _real_now() -> int:
+    return time_ns()  # rngcheck: ignore[RNG005] the reading that all others derive from
 
 
 def _reading(clock: str, real: int) -> int:
@@ -139,7 +143,8 @@ def _defaulting(real: Function, position: int) -> Function:
 
     def call(*args: Any) -> Any:
         if len(args) == position or args[position:] == (None,):
-            return real(*args[:position], time.localtime() if takes_fields else now_ns() // _SECOND)
+            now = now_ns() // _SECOND
+            return real(*args[:position], time.localtime(now) if takes_fields else now)
         return real(*args)
 
     return call
@@ -171,7 +176,7 @@ def _stamped(stat: Function) -> Function:
 
     def stat_stamped(*args: Any, **kwargs: Any) -> Any:
         result = stat(*args, **kwargs)
-        if result.st_mtime_ns < _RUN_STARTED or result.st_mtime_ns > real_time_ns():
+        if result.st_mtime_ns < _RUN_STARTED or result.st_mtime_ns > _real_now():
             return result
         written = result.st_mtime_ns + _SHIFT
         if flagged("clock"):

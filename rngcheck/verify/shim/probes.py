@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import getitem
 from types import ModuleType
 from typing import Any
 
@@ -55,7 +56,8 @@ class _Probe:
         return repr(self._target)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Probe, (self._key, self._target)
+        note(self._key, "reached")
+        return getitem, ([self._target], 0)  # a pickle may outlive the shim
 
     def __eq__(self, other: object) -> bool:
         return bool(self._target == other)

@@ -6,6 +6,7 @@ import os
 from _random import Random as Twister
 from typing import Any
 
+from .actors import actor
 from .patching import Function, after_import, replace, replace_method
 from .protocol import FORWARD, REVERSED
 from .runtime import (
@@ -26,7 +27,7 @@ _WATCHED_METHODS = ("random", "getrandbits", "_randbelow")  # every draw goes th
 _TAIL = 0.02  # the share of the range, at either end, that a stressed first draw falls in
 
 _unseeded_states: set[int] = set()
-_stressed: set[Keys] = set()
+_stressed: set[tuple[str, Keys]] = set()
 
 
 class _Watch:
@@ -36,7 +37,7 @@ class _Watch:
         self.generator = generator
         self.origin = origin  # the sites that left it unseeded
         self.shared = shared  # global state, whose draws are to blame more than its origin
-        self.identity = stream(origin, "seed").getrandbits(128) if PINNED else 0
+        self.identity = stream(origin, "seed").getrandbits(128) if PINNED and origin else 0
         self.rewindable = False
         if PINNED:
             Twister.seed(generator, self.identity)
@@ -48,8 +49,9 @@ class _Watch:
         else:
             note_varies(keys := flagged("private-draw"), "private-draw", "random")
         stress = 0
-        if (blamed := self.origin + keys) not in _stressed and not self.rewindable:
-            _stressed.add(blamed)
+        blamed = self.origin + keys
+        if (actor(), blamed) not in _stressed and not self.rewindable:
+            _stressed.add((actor(), blamed))
             stress = max(map(salt, blamed), default=0)
         return stream(keys, self.identity) if PINNED and keys else self.generator, stress
 
