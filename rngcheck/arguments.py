@@ -38,6 +38,7 @@ def parse_arguments(argv: Sequence[str]) -> tuple[argparse.Namespace, list[str]]
         raise UsageError(f"--statistics has no {args.output_format} format")
     if args.verify:
         return args, rest
+    _refuse_verify_flags(args)
     for flag in DEPENDENT_FLAGS:
         if getattr(args, flag):
             raise UsageError(f"{_spelled(flag)} needs --verify")
@@ -100,6 +101,15 @@ def build_parser() -> argparse.ArgumentParser:
 
     add_verify_arguments(parser)
     return parser
+
+
+def _refuse_verify_flags(args: argparse.Namespace) -> None:
+    """Otherwise `--runs 20` alone would pass without running anything."""
+    parser = argparse.ArgumentParser(add_help=False)
+    add_verify_arguments(parser)
+    for name, default in vars(parser.parse_args([])).items():
+        if getattr(args, name) != default:
+            raise UsageError(f"{_spelled(name)} needs --verify")
 
 
 def _spelled(name: str) -> str:

@@ -71,6 +71,17 @@ def test_it_works_from_another_folder(adopted, monkeypatch):
     assert adopted.concise("..", "--isolated", "--baseline", "../baseline.json") == (0, "", "")
 
 
+def test_verify_shows_an_accepted_finding_only_if_it_is_the_cause(project):
+    project.write(
+        "sim.py", "import random\ndef unused(): random.random()\nprint(random.random())\n"
+    )
+    project.run("--write-baseline", "b.json")
+    flags = ["--baseline", "b.json", "--output-format=concise", "--verify", "sim.py"]
+    run = project.spawn("rngcheck", *flags)
+    assert (run.status, run.places) == (1, ["sim.py:3:7: RNG001"])
+    assert run.out.endswith(" [confirmed]\n")
+
+
 def test_it_never_overwrites_another_file(adopted):
     assert adopted.run("--write-baseline", "sim.py").status == 2
     assert (adopted.root / "sim.py").read_text() == OLD

@@ -75,6 +75,7 @@ def test_selection(project, flags, codes):
         (["--jobs", "0"], "at least 1"),
         (["--fixx"], "unrecognized arguments"),
         (["--fix", "--verify"], "--verify cannot be used with --fix"),
+        (["--runs", "20"], "--runs needs --verify"),
         (["-", "a.py"], "stdin cannot be checked together"),
     ],
 )

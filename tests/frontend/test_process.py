@@ -23,7 +23,13 @@ def start_at_terminal(*flags, **variables):
     fcntl.ioctl(writer, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
     environment = os.environ | {"TERM": "xterm", "COLUMNS": ""} | variables
     process = subprocess.Popen(
-        [*COMMAND, *flags], stdout=writer, stderr=writer, env=environment, start_new_session=True
+        [*COMMAND, *flags],
+        stdout=writer,
+        stderr=writer,
+        env=environment,
+        start_new_session=True,
+        # A shell starts background jobs, such as a CI run, with Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     os.close(writer)
     return process, reader
