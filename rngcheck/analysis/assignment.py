@@ -10,6 +10,7 @@ from rngcheck.analysis import sinks, vocabulary
 from rngcheck.analysis.environment import ONLY_MATCH
 from rngcheck.analysis.events import GivenToAgent, SeedHandedOn
 from rngcheck.analysis.frame import Argument, Frame, Loop
+from rngcheck.analysis.keys import collides
 from rngcheck.analysis.names import note_seed, resolved
 from rngcheck.analysis.syntax import called_name, descendants, path_of, paths_in
 from rngcheck.analysis.values import (
@@ -93,7 +94,8 @@ def _unpack(frame: Frame, target: cst.Tuple | cst.List, source: Argument) -> Non
         before_star &= not isinstance(element, cst.StarredElement)
         part = entry_of(value, index) if before_star and value.fields else element_of(value)
         if isinstance(element, cst.StarredElement):
-            part = derived(part, shape="list")._replace(item=stored(part))
+            orders = sinks.iterated(frame, source) if count == 1 else ()
+            part = derived(part, shape="list")._replace(item=stored(part), orders=orders)
         elif not value.fields and any(type(ref) is Pending for ref in value.refs):
             part = entry_of(value, index)
         if index == 0 and type(value.const) is Loop and not value.fields:
@@ -180,6 +182,9 @@ def _assign_item(frame: Frame, target: cst.Subscript, source: Argument) -> None:
     for loop in frame.unordered_loops():
         if key.flags & loop.element:
             _check_numbering(frame, loop, source, target, place.path)
+            replaces = collides(frame, index.value) and place.path not in paths_in(source.node)
+            if replaces and _overwrites(frame, loop, source.value):
+                sinks.leak(frame, loop.orders, target, "decides which write comes last")
         elif not source.value.flags & loop.element or _is_per_element(loop, place):
             continue
         elif key.flags & loop.position:

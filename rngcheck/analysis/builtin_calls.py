@@ -12,7 +12,9 @@ from rngcheck.analysis.assignment import orders_of, sequences_in
 from rngcheck.analysis.conditions import Length
 from rngcheck.analysis.frame import Argument, CallSite, Closure, Frame
 from rngcheck.analysis.iteration import POSITION, collection, next_element
+from rngcheck.analysis.keys import evidently_ties
 from rngcheck.analysis.library_calls import keeps_order
+from rngcheck.analysis.names import resolved
 from rngcheck.analysis.syntax import called_name, last_name, path_of
 from rngcheck.analysis.values import (
     DEFAULTING,
@@ -30,7 +32,6 @@ from rngcheck.analysis.values import (
     union,
 )
 
-_COARSE_KEYS = {"len", "count", "bool", "isinstance", "startswith", "endswith"}
 _ADDRESSES = {"id", "hash"}
 
 
@@ -61,21 +62,11 @@ def ties(frame: Frame, source: Argument, site: CallSite) -> tuple[Order, ...]:
         return (Order(call, f"sorted by `{name}()`", "sequence", call, elements="object"),)
     if isinstance(key.node, cst.Lambda):
         applied(frame, key, Argument(key.node, element_of(source.value)))
-    if _evidently_ties(body):
+    if evidently_ties(body, element_of(source.value).shape == "text"):
         return orders
     if name not in ("str", "repr"):
         sinks.leak(frame, orders, site.node, "breaks ties in a keyed sort", suspected=True)
     return kept
-
-
-def _evidently_ties(key: cst.CSTNode) -> bool:
-    while isinstance(key, cst.UnaryOperation):
-        key = key.expression
-    if isinstance(key, cst.Tuple):
-        return all(_evidently_ties(element.value) for element in key.elements)
-    if isinstance(key, cst.BinaryOperation):
-        return isinstance(key.operator, cst.Modulo) and isinstance(key.right, cst.Integer)
-    return isinstance(key, cst.Comparison) or (called_name(key) or last_name(key)) in _COARSE_KEYS
 
 
 def _list_of(frame: Frame, item: Value, orders: tuple[Order, ...], site: CallSite) -> Value:
@@ -152,12 +143,19 @@ def _zip(frame: Frame, site: CallSite) -> Value:
     items = []
     for node, value in site.positional:
         item = stored(element_of(value))
-        if orders and not value.orders and (value.shape == "list" or called_name(node) == "count"):
+        if orders and not value.orders and _has_own_order(frame, Argument(node, value)):
             orders = tuple(order._replace(paired=True) for order in orders)
             item = item._replace(const=POSITION)
         items.append(item)
     row = collection(items, "list")._replace(fields=tuple(enumerate(items)))
     return _list_of(frame, row, orders, site)
+
+
+def _has_own_order(frame: Frame, source: Argument) -> bool:
+    """What an unknown call gives may well follow the very order that it is zipped with."""
+    node, value = source
+    known = resolved(frame, value, None, node) if path_of(node) else value
+    return known.shape in ("list", "text") or called_name(node) == "count"
 
 
 def _map(frame: Frame, site: CallSite) -> Value:
@@ -238,14 +236,23 @@ def _field(frame: Frame, site: CallSite) -> Value | None:
 
 
 def _same(frame: Frame, site: CallSite) -> Value:
-    return site.positional[-1 if called_name(site.node) == "cast" else 0].value
+    return site.positional[0].value
+
+
+def _cast(frame: Frame, site: CallSite) -> Value:
+    return site.positional[-1].value
+
+
+def _namespace(frame: Frame, site: CallSite) -> Value:
+    fields = tuple((f".{name}", stored(value)) for name, (_, value) in site.keywords.items())
+    return Value(fields=fields, flags=derived(*site.values).flags)
 
 
 def _reduce(frame: Frame, site: CallSite) -> Value:
     _, source, *start = *site.positional, Argument(site.node, UNKNOWN)
     item = element_of(source.value)
     if item.has("set") or any(value.has("set") for _, value in start):
-        return either([item, *(value for _, value in start[:-1])])
+        return either([item, *(value for _, value in start[:-1])])._replace(const=None)
     orders = sinks.iterated(frame, source)
     sinks.leak(frame, orders, site.node, "is the order of a reduction", suspected=True)
     return derived(*site.values)
@@ -304,7 +311,7 @@ _NEED_AN_ARGUMENT: dict[str, Handler] = {
     "itertools.islice": _slice,
     "builtins.dict.fromkeys": _from_keys,
     "collections.OrderedDict.fromkeys": _from_keys,
-    "typing.cast": _same,
+    "typing.cast": _cast,
     "copy.copy": _same,
     "copy.deepcopy": _same,
     "types.MappingProxyType": _same,
@@ -317,6 +324,7 @@ _NEED_AN_ARGUMENT: dict[str, Handler] = {
 BUILTINS: dict[str, Handler] = {
     **{path: partial(_given_one, handler) for path, handler in _NEED_AN_ARGUMENT.items()},
     "builtins.dict": _dict,
+    "types.SimpleNamespace": _namespace,
     "collections.OrderedDict": _dict,
     "collections.Counter": _counter,
     "collections.defaultdict": _default_dict,

@@ -12,12 +12,14 @@ from rngcheck.analysis.names import attribute_value, instance_member, resolved
 from rngcheck.analysis.project_calls import call_function, construct
 from rngcheck.analysis.syntax import called_name, last_name, path_of
 from rngcheck.analysis.values import (
+    RESULT,
     UNKNOWN,
     Bound,
     Pending,
     Value,
     derived,
     either,
+    entry_of,
     join_all,
     result_of,
 )
@@ -32,10 +34,12 @@ def call(frame: Frame, node: cst.Call) -> Value:
     func = node.func
     receiver = None
     if isinstance(func, cst.Attribute):
-        callee = inherited(frame, func) or frame.env.get(path_of(func) or "")
-        if callee is None:
-            receiver = Argument(func.value, frame.evaluate(func.value))
-            callee = attribute_value(frame, receiver.value, func.attr.value, func)
+        receiver = Argument(func.value, frame.evaluate(func.value))
+        callee = (
+            inherited(frame, func)
+            or frame.env.get(path_of(func) or "")
+            or attribute_value(frame, receiver.value, func.attr.value, func)
+        )
     else:
         callee = frame.evaluate(func)
     return invoke(frame, callee, _call_site(frame, node, receiver))
@@ -80,6 +84,8 @@ def invoke(frame: Frame, callee: Value, site: CallSite) -> Value:
     result = join_all(_invoke_one(frame, ref, site) for ref in callee.refs)
     if result is not None:
         return result
+    if callee.fields and RESULT in dict(callee.fields):
+        return entry_of(callee, RESULT)
     name = called_name(site.node) or last_name(site.node)
     result = call_method(frame, name, site) if site.receiver else call_unknown(frame, name, site)
     later = result_of(callee) or UNKNOWN

@@ -14,6 +14,7 @@ from rngcheck.analysis.sinks import decided_by
 from rngcheck.analysis.syntax import called_name, last_name, path_of, paths_in
 from rngcheck.analysis.values import (
     EPOCH,
+    LITERAL,
     OMITTED,
     SINGLE,
     UNKNOWN,
@@ -62,9 +63,11 @@ def test(frame: Frame, node: cst.BaseExpression) -> Outcome:
     value = frame.evaluate(node)
     frame.near_epoch |= bool(value.flags & EPOCH)
     if called_name(node) == "isinstance" and isinstance(node, cst.Call) and len(node.args) == 2:
-        return Outcome(value, *_instance_check(frame, node.args[0].value, node.args[1].value))
+        return Outcome(value, *instance_check(frame, node.args[0].value, node.args[1].value))
     if vocabulary.is_reproducibility_switch(last_name(node)):
         return Outcome(value, {}, {OPTED_OUT: UNKNOWN})
+    if value.flags & LITERAL and type(value.const) is bool:
+        return Outcome(value, {} if value.const else None, None if value.const else {})
     return Outcome(value, None if value.flags & OMITTED else {}, _absence(node))
 
 
@@ -169,8 +172,8 @@ def _identifies_element(frame: Frame, node: cst.BaseExpression) -> bool:
     return isinstance(node, cst.Name) and type(frame.peek(node.value).const) is Loop
 
 
-def _instance_check(
-    frame: Frame, subject: cst.BaseExpression, classes: cst.BaseExpression
+def instance_check(
+    frame: Frame, subject: cst.BaseExpression, classes: cst.CSTNode
 ) -> tuple[Layer, Layer]:
     path, names = path_of(subject), set(_class_names(classes))
     if path is None or not names & (_SETS | _ORDERED):
@@ -186,7 +189,11 @@ def _instance_check(
     return ({path: ordered} if names <= _ORDERED else {}), if_false
 
 
-def _class_names(node: cst.BaseExpression) -> list[str]:
+def _class_names(node: cst.CSTNode) -> list[str]:
+    if isinstance(node, cst.MatchOr):
+        return [name for option in node.patterns for name in _class_names(option.pattern)]
+    if isinstance(node, cst.MatchClass):
+        return [last_name(node.cls)]
     if isinstance(node, cst.Tuple):
         return [name for element in node.elements for name in _class_names(element.value)]
     if isinstance(node, cst.BinaryOperation):

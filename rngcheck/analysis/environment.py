@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from rngcheck.analysis.values import UNKNOWN, Value, join
 
 # A key that starts with "?" is a fact, which holds after a branch only if it held in every arm.
-Layer = dict[str, "Value | None"]
+Layer = dict[str, Value | None]
 SEED_IS_ABSENT = "?absent"
 OPTED_OUT = "?not-reproducible"
 ONLY_MATCH = "?only-match"

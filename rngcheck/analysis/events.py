@@ -9,6 +9,9 @@ from rngcheck.analysis.values import Definition, Order, Reading, Stream, Value
 from rngcheck.catalog.schema import Api
 from rngcheck.project.modules import Scope
 
+# The state seeded by a helper such as `seed_everything`.
+ALL_STATES = "*"
+
 
 class HeldSeed(NamedTuple):
     """A seed or generator that code at some place could pass on."""
@@ -47,6 +50,12 @@ class GivenToAgent(NamedTuple):
     agent: Scope
 
 
+class SpawnedFor(NamedTuple):
+    """An agent is given a stream from `spawn`."""
+
+    agent: Scope
+
+
 class Seeding(NamedTuple):
     site: Site
     api: Api
@@ -65,13 +74,15 @@ class Call(NamedTuple):
     site: Site
     callee: Scope
     on_self: bool
-    held: tuple[HeldSeed, ...]
+    held: tuple[HeldSeed, ...] = ()
+    passed: tuple[str, ...] = ()  # the parameters that it supplies
 
 
 class OmittedSeed(NamedTuple):
     site: Site
     callee: Scope
     parameter: str
+    given: tuple[tuple[str, Value], ...]  # the other arguments, where they are True or False
     held: tuple[HeldSeed, ...]
 
 
@@ -113,6 +124,7 @@ class OrderLeak(NamedTuple):
     site: Site
     how: str  # completes "its order ...": "is printed"
     suspected: bool = False
+    escapes: bool = False  # the whole collection went to unknown code
     holder: Definition | None = None
 
 
@@ -126,7 +138,7 @@ class Received(NamedTuple):
 class ObjectElements(NamedTuple):
     """A loop uses its elements as objects, which `sorted()` may not be able to compare."""
 
-    site: Site | None
+    order: Order
 
 
 Event = (
@@ -134,6 +146,7 @@ Event = (
     | Draw
     | NewGenerator
     | GivenToAgent
+    | SpawnedFor
     | Seeding
     | LibraryDraw
     | Call
@@ -153,7 +166,7 @@ class Context(NamedTuple):
     """What a caller knows that can change what a function does."""
 
     arguments: tuple[tuple[str, Value], ...] = ()
-    loop: tuple[Order, ...] = ()  # the call is made once for each element of these
+    loop: Order | None = None  # the call is made once for each element, in this order
     loop_depth: int = 0  # how many calls away that loop is
 
 

@@ -13,7 +13,7 @@ from rngcheck.analysis.frame import Argument, Closure, Frame
 from rngcheck.analysis.iteration import collection, comprehension
 from rngcheck.analysis.library_calls import noted
 from rngcheck.analysis.names import attribute_value, name_value, note_seed
-from rngcheck.analysis.syntax import path_of
+from rngcheck.analysis.syntax import last_name, path_of
 from rngcheck.analysis.values import (
     EPOCH,
     NONE,
@@ -145,6 +145,7 @@ def _choice(frame: Frame, node: cst.IfExp) -> Value:
 def _walrus(frame: Frame, node: cst.NamedExpr) -> Value:
     source = argument(frame, node.value)
     assign(frame, node.target, source)
+    frame.read.add(last_name(node.target))
     return source.value
 
 

@@ -15,11 +15,13 @@ from rngcheck.analysis.roles import Roles
 from rngcheck.analysis.syntax import Site, Tree
 from rngcheck.analysis.values import (
     FIRST_LOOP_BIT,
+    OMITTED,
     UNKNOWN,
     Definition,
     Order,
+    Pending,
     Value,
-    reading_sites,
+    within,
 )
 from rngcheck.project.modules import Scope
 from rngcheck.project.symbols import Resolver
@@ -82,6 +84,7 @@ class Closure:
         self.node = node
         self.defaults = defaults
         self.given_to: cst.CSTNode | None = None  # the object to whose method it was passed
+        self.result: Value | None = None  # when unknown code calls it
         self.running = False
         self.called = False
         self.escaped = False
@@ -133,7 +136,7 @@ class Frame:
         self.context = context
         self.has_caller = bool(context.arguments or context.loop)
         self.receiver = tree.scope.block.parameters[:1] if tree.scope.has_receiver else ()
-        self.passed_readings = reading_sites(value for _, value in context.arguments)
+        self.omits_seed = any(p.flags & OMITTED for _, v in context.arguments for p in within(v))
         self.events: dict[tuple[type, Event], None] = {}
         self.loops: list[Loop] = []
         self.activations = [Activation(0)]
@@ -151,6 +154,12 @@ class Frame:
 
     def emit(self, event: Event) -> None:
         self.events[type(event), event] = None
+
+    def value_of(self, definition: Definition) -> Value:
+        """A walk for a caller follows only what that caller passed."""
+        if self.has_caller and not self.omits_seed:
+            return Value((Pending(definition),))
+        return self.oracle.value(definition)
 
     def is_own(self, path: str) -> bool:
         """Say whether a path is an attribute of `self`."""

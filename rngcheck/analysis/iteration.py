@@ -11,6 +11,7 @@ from rngcheck.analysis.assignment import assign, orders_of
 from rngcheck.analysis.conditions import test
 from rngcheck.analysis.environment import ONLY_MATCH
 from rngcheck.analysis.frame import Activation, Argument, Frame, Loop
+from rngcheck.analysis.keys import collides
 from rngcheck.analysis.syntax import descendants, path_of, paths_in
 from rngcheck.analysis.values import (
     PREFILLED,
@@ -33,9 +34,8 @@ Comprehension = cst.ListComp | cst.SetComp | cst.DictComp | cst.GeneratorExp
 def next_element(frame: Frame, loop: Loop, source: Argument) -> Value:
     """Give the loop the source's order, and return an element that is known to vary with it."""
     sinks.decided_by(frame, source, source.node, "decides what is iterated")
-    frame.disorder(
-        loop, sinks.iterated(frame, Argument(source.node, source.value.without("value")))
-    )
+    orders = sinks.iterated(frame, Argument(source.node, source.value.without("value")))
+    frame.disorder(loop, tuple(order._replace(paired=False) for order in orders))
     element = element_of(source.value).without("value")
     if not loop.orders:
         return element
@@ -56,11 +56,9 @@ def tracks_extreme(frame: Frame, body: cst.CSTNode) -> bool:
     compared: set[str] = set()
     assigned: set[str] = set()
     for node in descendants(body):
-        if isinstance(node, cst.Comparison) and isinstance(
-            node.comparisons[0].operator, _ORDERINGS
-        ):
+        if type(node) is cst.Comparison and type(node.comparisons[0].operator) in _ORDERINGS:
             compared |= paths_in(node)
-        elif isinstance(node, cst.AssignTarget):
+        elif type(node) is cst.AssignTarget:
             assigned |= {path_of(node.target) or "", *_unpacked(node.target)}
     return any("." in path or frame.env.get(path) for path in compared & assigned)
 
@@ -106,6 +104,9 @@ def _collected(frame: Frame, node: Comprehension, loops: list[Loop]) -> Value:
     if isinstance(node, cst.DictComp):
         key, entry = frame.evaluate(node.key), frame.evaluate(node.value)
         check_pairing(frame, loops, key, entry, node)
+        if collides(frame, node.key):
+            varying = [loop for loop in loops if entry.flags & loop.element]
+            sinks.leak_loops(frame, varying, node, "decides which write comes last")
         result = collection([key, entry], "dict")._replace(const=PREFILLED)
         orders = orders_of([loop for loop in loops if key.flags & loop.element], "dict")
         return result._replace(orders=orders, item=_plain(key), entry=_plain(entry))
@@ -115,10 +116,8 @@ def _collected(frame: Frame, node: Comprehension, loops: list[Loop]) -> Value:
         orders = (Order(frame.site(node), "a set", "set"),)
         return collection([item], "set")._replace(orders=orders, item=_plain(item))
     orders = orders_of([loop for loop in loops if item.flags & loop.element], "sequence")
-    orders = tuple(
-        order._replace(paired=True) if any(item.flags & loop.position for loop in loops) else order
-        for order in orders
-    )
+    is_paired = any(item.flags & loop.position for loop in loops)
+    orders = tuple(order._replace(paired=is_paired) for order in orders)
     return collection([item], "list")._replace(orders=orders, item=_plain(item))
 
 

@@ -46,6 +46,8 @@ Seeding = Literal["seeded", "given", "spawned", "fallback", "none"]
 
 def call_library(frame: Frame, path: str, site: CallSite, receiver: Value | None) -> Value | None:
     """Return None if the catalog says nothing of this call."""
+    if path.startswith("builtins.str."):
+        return derived(*site.values) if site.receiver is None else None
     api = frame.catalog.api(path)
     result = None
     if api is not None and api.role in _ROLES:
@@ -140,7 +142,8 @@ def _seeding(frame: Frame, api: Api, site: CallSite) -> Seeding:
     if argument is not None:
         sinks.leak(frame, sinks.shown(frame, argument), site.node, "makes a seed")
         sinks.reach(frame, seed, site.node, "seed")
-    if seed.flags & SPAWNED or (argument and vocabulary.is_generator(last_name(argument.node))):
+    name = last_name(argument.node) if argument else ""
+    if seed.flags & SPAWNED or vocabulary.is_generator(name) or vocabulary.is_spawned(name):
         return "spawned"
     return "given" if seed.flags & GIVEN else "seeded"
 
@@ -251,6 +254,11 @@ def _set(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     return derived(*site.values, shape="set")._replace(orders=(order,), fresh=True)
 
 
+def _sets(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    item = stored(_set(frame, api, site, receiver))
+    return derived(*site.values, shape="list")._replace(item=item, fresh=True)
+
+
 def _listing(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     call = frame.site(site.node)
     is_names = api.name.startswith(("os.listdir", "glob.", "pathlib."))
@@ -285,6 +293,8 @@ def keeps_order(frame: Frame, api: Api | None, site: CallSite, receiver: Value) 
         ]
         for source in inner:
             orders = union(orders, sinks.iterated(frame, source))
+        if api.name.startswith("itertools.combinations"):
+            orders = tuple(order._replace(paired=True) for order in orders)
         if api.name == "itertools.chain":
             starred = len(site.positional)
             items = [v if i < starred else element_of(v) for i, (_, v) in enumerate(inner)]
@@ -317,7 +327,7 @@ def _output(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     hidden: list[Literal["set", "dict"]] = []
     if "sort_keys" in site.keywords and site.keywords["sort_keys"].value.const is not False:
         hidden.append("dict")
-    if name.startswith("writerow") and any(value.shape == "dict" for value in site.values):
+    if "DictWriter" in api.name and any(value.shape == "dict" for value in site.values):
         hidden.append("dict")
     default = site.keywords.get("default") or site.keywords.get("cls")
     if default is not None and last_name(default.node) not in ("list", "tuple", "str", "repr"):
@@ -352,6 +362,7 @@ _ROLES: dict[str, Callable[[Frame, Api, CallSite, Value], Value | None]] = {
     "secret": _reading,
     "stamp": _stamp,
     "set": _set,
+    "sets": _sets,
     "listing": _listing,
     "walk": _walk,
     "keeps-order": keeps_order,

@@ -10,6 +10,7 @@ import libcst as cst
 from rngcheck.analysis import sinks, vocabulary
 from rngcheck.analysis.assignment import fill, put, sequences_in, sort_in_place
 from rngcheck.analysis.builtin_calls import picked, ties
+from rngcheck.analysis.events import ALL_STATES, Seeding
 from rngcheck.analysis.frame import Argument, CallSite, Frame
 from rngcheck.analysis.iteration import next_element
 from rngcheck.analysis.library_calls import call_library, draw
@@ -30,6 +31,7 @@ from rngcheck.analysis.values import (
     union,
 )
 from rngcheck.catalog.schema import Api
+from rngcheck.project.symbols import External
 
 _WIDENING = {"union", "symmetric_difference"}
 _NARROWING = {"intersection", "difference"}
@@ -50,7 +52,7 @@ def call_method(frame: Frame, name: str, site: CallSite) -> Value:
     receiver = site.receiver or Argument(site.node, UNKNOWN)
     value = receiver.value
     if value.orders and name != "copy":
-        sinks.used_as_set(frame, value)
+        sinks.used_as_set(frame, value, site.node)
     handler = _HANDLERS.get(name)
     result = handler(frame, receiver, site) if handler else None
     if result is not None:
@@ -61,7 +63,10 @@ def call_method(frame: Frame, name: str, site: CallSite) -> Value:
             or value.shape == "view"
             or last_name(receiver.node) in ("set", "frozenset")
         ):
-            operands = [value, *site.values, *(element_of(v) for _, v in site.starred)]
+            operands = [v for _, v in site.positional] + [element_of(v) for _, v in site.starred]
+            operands = (
+                [value, *operands] if value.shape or value.orders or not operands else operands
+            )
             return set_algebra(frame, operands, site.node, widens=name in _WIDENING)
         return Value(flags=derived(value, *site.values).flags)
     if name in _ORDER_BLIND:
@@ -93,7 +98,7 @@ def _on_unknown_object(frame: Frame, name: str, receiver: Argument, site: CallSi
         return UNKNOWN
     if frame.oracle.roles.is_step_name(name):
         sinks.stepped(frame, value, site.node)
-    if value.readings:
+    if value.readings or External("builtins.str") in value.refs:
         return derived(value, *site.values)
     result = call_unknown(frame, name, site)
     extra = derived(value)
@@ -132,6 +137,11 @@ def call_unknown(frame: Frame, name: str, site: CallSite) -> Value:
     for keyword, argument in site.keywords.items():
         if vocabulary.is_seed_or_generator(keyword):
             sinks.reach(frame, argument.value, site.node, "seed")
+    if vocabulary.seeds_everything(name):
+        sinks.reach(frame, result, site.node, "seed")
+        frame.emit(
+            Seeding(frame.site(site.node), Api(name, "seed", state=ALL_STATES), (), "seeded")
+        )
     if name.endswith(("Error", "Exception")):
         return sinks.formatted(frame, arguments)
     sinks.escape(frame, arguments, site.node, name or "a call")
@@ -286,6 +296,11 @@ def _index(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
     return derived(receiver.value, *site.values, shape="number")._replace(orders=())
 
 
+def _most_common(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
+    # Equal counts keep the order in which they were first met.
+    return derived(receiver.value, shape="list")._replace(orders=sinks.iterated(frame, receiver))
+
+
 def _to_list(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
     return receiver.value if receiver.value.orders else None
 
@@ -297,6 +312,7 @@ _HANDLERS: dict[str, Callable[[Frame, Argument, CallSite], Value | None]] = {
     **dict.fromkeys(("keys", "values", "items"), _view),
     **dict.fromkeys(("tolist", "astype", "reshape", "flatten"), _to_list),
     "enter_context": lambda frame, receiver, site: either(site.values),
+    "most_common": _most_common,
     "add": _add,
     "update": _update,
     "setdefault": _setdefault,

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
-
 import libcst as cst
 
 from rngcheck.analysis import vocabulary
-from rngcheck.analysis.events import ObjectElements, Received
-from rngcheck.analysis.frame import Frame, Loop
+from rngcheck.analysis.events import Call, ObjectElements, Received
+from rngcheck.analysis.frame import CallSite, Frame, Loop
 from rngcheck.analysis.relevance import is_set_class
-from rngcheck.analysis.syntax import Site
 from rngcheck.analysis.values import (
     UNKNOWN,
     Bound,
@@ -62,22 +59,17 @@ def _looked_up(frame: Frame, name: str, node: cst.CSTNode) -> Value | None:
 
 def symbol_value(frame: Frame, symbol: Symbol, node: cst.CSTNode) -> Value:
     if isinstance(symbol, Variable):
-        return given_by(frame, symbol, frame.oracle.value(symbol), node)
+        return given_by(frame, symbol, node)
     return Value((symbol,))
 
 
-def given_by(
-    frame: Frame,
-    definition: Definition,
-    value: Value,
-    node: cst.CSTNode,
-    passed: Container[Site] = (),
-) -> Value:
+def given_by(frame: Frame, definition: Definition, node: cst.CSTNode) -> Value:
     """Take over a value from another scope.
 
     Causes in this module are followed to their uses. Those in another are that module's to
     report, so only what it could not judge goes on, as if it began here.
     """
+    value = frame.value_of(definition)
     if not any(part.orders or part.readings for part in within(value)):
         return value
     module = frame.scope.module
@@ -85,7 +77,7 @@ def given_by(
     def adopt(part: Value, _depth: int) -> Value:
         orders = []
         for order in part.orders:
-            if order.via is None or order.entry is not None:
+            if order.via is None:
                 orders.append(order)
             elif order.via.scope.module is module:
                 frame.emit(Received(definition, order.via))
@@ -94,7 +86,7 @@ def given_by(
                 orders.append(order._replace(via=None))
         readings = []
         for reading in part.readings:
-            if reading.site.scope.module is module or reading.site in passed:
+            if reading.site.scope.module is module:
                 frame.emit(Received(definition, reading.site))
                 readings.append(reading)
             elif reading.role in ("stopwatch", "identity") and isinstance(node, cst.Call):
@@ -107,7 +99,7 @@ def given_by(
 def attribute_value(frame: Frame, owner: Value, name: str, node: cst.CSTNode) -> Value:
     if type(owner.const) is Loop and name not in _TEXT_AND_NUMBER_MEMBERS:
         for order in owner.const.orders:
-            frame.emit(ObjectElements(order.via))
+            frame.emit(ObjectElements(order))
     found = [field for key, field in owner.fields if key == f".{name}"]
     if found:
         return found[0]
@@ -118,6 +110,8 @@ def attribute_value(frame: Frame, owner: Value, name: str, node: cst.CSTNode) ->
         elif isinstance(ref, Instance):
             receiver = owner._replace(refs=(ref,))
             symbols = frame.resolver.member(ref.cls, name)
+            if ref.cls is frame.scope.owner and name in frame.scope.block.own:
+                symbols += frame.resolver.overrides(ref.cls, name)
             found += [instance_member(frame, symbol, receiver, node) for symbol in symbols]
         elif isinstance(ref, Object | Stream):
             path = frame.catalog.member(ref.type, name)
@@ -158,7 +152,10 @@ def instance_member(frame: Frame, symbol: Symbol, receiver: Value, node: cst.CST
     if not isinstance(symbol, Scope) or not symbol.has_receiver:
         return symbol_value(frame, symbol, node)
     if symbol.is_property:
-        return given_by(frame, symbol, frame.oracle.value(symbol), node)
+        if receiver.fields:
+            return frame.invoke(Value((Bound(symbol, receiver),)), CallSite(node))
+        frame.emit(Call(frame.site(node), symbol, on_self=False))
+        return given_by(frame, symbol, node)
     if "classmethod" in symbol.block.decorators:
         receiver = Value(tuple(ref.cls for ref in receiver.refs if isinstance(ref, Instance)))
     return Value((Bound(symbol, receiver),))

@@ -60,6 +60,9 @@ class Observations:
             return False
         if self.options.seeded_globals or state in self._seeded_anywhere:
             return True
+        is_global = state != events.ALL_STATES and "." not in state
+        if is_global and self.is_seeded(events.ALL_STATES, scope, event):
+            return True
         body = self.module.scopes[0]
         if scope is not body and state in self._first_seeds(body):
             return True
@@ -76,7 +79,9 @@ class Observations:
         return any(name in scope.block.attributes for scope in scopes for name in api.drawn_by)
 
     def seeds_somewhere(self, state: str) -> bool:
-        return any(_seeds(event) == state for _, event in self.of(events.Seeding))
+        return any(
+            _seeds(event) in (state, events.ALL_STATES) for _, event in self.of(events.Seeding)
+        )
 
     @cached_property
     def _seeded_anywhere(self) -> set[str | None]:
@@ -134,7 +139,10 @@ class Observations:
     def per_agent(self) -> dict[Site, tuple[Scope, Stream]]:
         """The places where a generator is made for one agent, with the agent's class."""
         found = {}
+        spawned = [b for _, e in self.of(events.SpawnedFor) for b in self.resolver.lineage(e.agent)]
         for scope, made in self.of(events.NewGenerator):
+            if scope.owner in spawned and made.stream.seeding != "none":
+                continue
             agent = scope if scope.is_class and _is_factory(made.stream) else scope.owner
             if agent and self.roles.is_agent(agent) and (scope.has_receiver or scope.is_class):
                 found[made.stream.site] = (agent, made.stream)
@@ -145,7 +153,9 @@ class Observations:
     def fallback_states(self, omission: events.OmittedSeed) -> list[tuple[str, Site]]:
         """Return what a function draws from when it is given no seed, and where."""
         absent = NONE._replace(flags=OMITTED)
-        summary = self.program.summary(omission.callee, Context(((omission.parameter, absent),)))
+        summary = self.program.summary(
+            omission.callee, Context((*omission.given, (omission.parameter, absent)))
+        )
         found = [cause for event in summary.events if (cause := _unseeded(event))]
         for event in summary.events:
             if isinstance(event, events.SeedHandedOn):

@@ -86,9 +86,9 @@ def set_algebra(frame: Frame, operands: list[Value], node: cst.CSTNode, widens: 
     item = join_all(stored(element_of(value)) for value in operands[: None if widens else 1])
     orders = [order for value in operands for order in value.orders if order.form == "set"]
     for operand in operands:
-        sinks.used_as_set(frame, operand)
+        sinks.used_as_set(frame, operand, node)
     # What is made from a caller's set still counts as the caller's, to be reported to it.
-    passed = [order._replace(nested=True) for order in orders if order.entry][:1]
+    passed = [order._replace(nested=True) for order in orders if order.slot is not None]
     own = () if passed else (Order(frame.site(node), "a set", "set"),)
     const = SINGLE if not widens and operands[0].const is SINGLE else None
     made = collection(operands, "set")

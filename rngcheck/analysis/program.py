@@ -29,6 +29,7 @@ from rngcheck.project.modules import Scope
 from rngcheck.project.symbols import External, Resolver, Variable
 
 FUEL = 6
+_PASSING_FUEL = 3
 NO_CONTEXT = Context()
 _Answer = TypeVar("_Answer")
 _Question = tuple[Callable[..., Any], tuple[Any, ...]]
@@ -100,7 +101,7 @@ class Program:
         return either(self._given(definition, scope, fuel) for scope in scopes)
 
     def summary_if_fuelled(self, scope: Scope, context: Context, fuel: int) -> Summary | None:
-        return self.summary(scope, context, fuel) if fuel >= 0 else None
+        return self.summary(scope, context, min(fuel, _PASSING_FUEL)) if fuel >= 0 else None
 
     def _carried(self, definition: Definition, fuel: int) -> Value | None:
         """Return what a definition gives, if that is of interest."""

@@ -21,7 +21,7 @@ Space = Module | Scope | External  # something that has members
 
 TRIGGERS = frozenset(
     {"global-draw", "global-generator", "seed", "generator", "library-draw", "clock", "stopwatch"}
-    | {"stamp", "entropy", "identity", "secret", "set", "listing", "walk"}
+    | {"stamp", "entropy", "identity", "secret", "set", "sets", "listing", "walk"}
 )
 # How many unannotated returns or attributes an object's class is followed through at once.
 _HOPS = 2
@@ -114,6 +114,7 @@ class Relevance:
         if scope.owner:
             found.append(scope.owner)
             found += [s for name in block.own for s in resolver.member(scope.owner, name)]
+            found += [s for name in block.own for s in resolver.overrides(scope.owner, name)]
             if "super" in block.names:
                 found += resolver.lineage(scope.owner)
         if attributes:

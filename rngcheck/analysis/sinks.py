@@ -51,7 +51,7 @@ def shown(frame: Frame, argument: Argument, *hidden: Form) -> list[Order]:
                 if order.via is site and not any(o.via is site for o in part.orders):
                     # Sorting a set that is shown whole also changes its brackets.
                     elements = order.elements.replace("text", "shown")
-                    order = order._replace(nested=is_inner, elements=elements)
+                    order = order._replace(nested=is_inner or order.nested, elements=elements)
                 found.append(order)
     return found
 
@@ -113,7 +113,8 @@ def escape(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, calle
         if value.orders or value.item or value.entry or value.fields:
             for part in within(value):
                 decided_by(frame, Argument(argument.node, part), node, how)
-            leak(frame, shown(frame, argument, "value"), node, how, suspected=True)
+            for order in shown(frame, argument, "value"):
+                frame.emit(OrderLeak(order, frame.site(node), how, suspected=True, escapes=True))
         if value.flags:
             leak_loops(frame, frame.unordered_loops(value), node, how, suspected=True)
         reach(frame, value, node, "escape")
@@ -127,18 +128,18 @@ def keep(frame: Frame, path: str, orders: Iterable[Order], node: cst.CSTNode) ->
         frame.unsorted_stores.setdefault(path, []).extend(leaks)
 
 
-def used_as_set(frame: Frame, value: Value) -> None:
+def used_as_set(frame: Frame, value: Value, node: cst.CSTNode) -> None:
     """Note that a caller's argument cannot be replaced by a sorted list."""
     for order in value.orders:
-        if order.entry is not None and order.form == "set":
-            frame.emit(ObjectElements(order.entry))
+        if order.slot is not None and order.form == "set":
+            frame.emit(ObjectElements(order.used_at(frame.site(node))))
 
 
 def stepped(frame: Frame, agent: Value, node: cst.CSTNode) -> None:
     loops = frame.unordered_loops(agent)
     leak_loops(frame, loops, node, "decides which agent steps first")
     for order in (order for loop in loops for order in loop.orders):
-        frame.emit(ObjectElements(order.via))
+        frame.emit(ObjectElements(order))
 
 
 def drawn(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, generator: Value) -> None:

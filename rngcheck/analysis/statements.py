@@ -107,8 +107,9 @@ class StatementVisitor(cst.CSTVisitor):
             if added.value.shape != "number":
                 varying = [loop for loop in loops if added.value.flags & loop.element]
                 sinks.leak_loops(frame, varying, target, "changes how floats round in a sum", True)
+            counting = [loop for loop in loops if not _is_of_element(frame, target, loop)]
             if isinstance(target, cst.Name) or frame.is_own(path or ""):
-                value = value._replace(flags=value.flags | sum(loop.position for loop in loops))
+                value = value._replace(flags=value.flags | sum(loop.position for loop in counting))
         if isinstance(target, cst.Name):
             set_name(frame, target.value, value, node)
         elif isinstance(target, cst.Subscript):
@@ -282,15 +283,19 @@ class StatementVisitor(cst.CSTVisitor):
         frame = self.frame
         subject = derived(frame.evaluate(node.subject))
         base = len(frame.env.layers)
-        arms: list[Layer] = [{}]
+        arms: list[Layer] = []
+        frame.env.push()
         for case in node.cases:
             captures = [
                 n for n in descendants(case.pattern) if isinstance(n, cst.MatchAs | cst.MatchStar)
             ]
             names: Layer = {capture.name.value: subject for capture in captures if capture.name}
+            if_true, if_false = conditions.instance_check(frame, node.subject, case.pattern)
             if case.guard is not None:
                 conditions.under(frame, names, case.guard)
-            self._arm(base, names, self._suite(case), arms)
+            self._arm(base, if_true | names, self._suite(case), arms)
+            frame.env.assume(if_false if case.guard is None else {})
+        arms.append(frame.env.pop())
         self._join(arms)
 
     def visit_For(self, node: cst.For) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rngcheck.analysis import sinks
-from rngcheck.analysis.events import OrderLeak, Summary
+from rngcheck.analysis.events import Event, ObjectElements, OrderLeak, ReadingUse, Summary
 from rngcheck.analysis.frame import Argument, Closure, Frame
 from rngcheck.analysis.values import (
     EPOCH,
@@ -45,24 +45,29 @@ def summarise(frame: Frame, results: list[Argument]) -> Summary:
     result = _exported(
         frame, either(value for _, value in results), scope.is_private, is_lazy=is_lazy
     )
-    return Summary(result, stores, arguments, tuple(event for _, event in frame.events))
+    events = [e for _, e in frame.events if not frame.has_caller or _concerns_caller(frame, e)]
+    return Summary(result, stores, arguments, tuple(events))
 
 
 def report_returned(frame: Frame, results: list[Argument], holder: Definition | None) -> None:
     """A private function's result counts by what its callers do with it."""
-    for result in results:
-        site = frame.site(result.node)
-        own = rebuilt(result.value, lambda part, _: _without_what_passes_through(frame, part))
-        for order in sinks.shown(frame, Argument(result.node, own), "set"):
-            frame.emit(OrderLeak(order, site, "is returned", holder=holder))
-        sinks.reach(frame, own, result.node, "returned", holder)
+    for node, value in () if frame.has_caller else results:
+        own = rebuilt(value, _without_others_dicts)
+        for order in sinks.shown(frame, Argument(node, own), "set"):
+            frame.emit(OrderLeak(order, frame.site(node), "is returned", holder=holder))
+        sinks.reach(frame, value, node, "returned", holder)
 
 
-def _without_what_passes_through(frame: Frame, part: Value) -> Value:
-    """Drop what the caller passed in, and dicts that another module filled."""
-    orders = tuple(o for o in part.orders if o.entry is None and (o.via or o.form != "dict"))
-    readings = tuple(r for r in part.readings if r.site not in frame.passed_readings)
-    return part._replace(orders=orders, readings=readings)
+def _without_others_dicts(part: Value, _depth: int) -> Value:
+    return part._replace(orders=tuple(o for o in part.orders if o.via or o.form != "dict"))
+
+
+def _concerns_caller(frame: Frame, event: Event) -> bool:
+    if isinstance(event, OrderLeak | ObjectElements):
+        return event.order.slot is not None
+    if isinstance(event, ReadingUse):
+        return event.reading.slot is not None
+    return frame.omits_seed
 
 
 def _variable(frame: Frame, name: str, source: Argument) -> Value:
@@ -98,14 +103,17 @@ def _exported(
     def goes_on(order: Order) -> bool:
         if order.via in frame.sorted_in_place:
             return False
-        if follows or order.entry is not None or order.form in ("set", "dict"):
+        if frame.has_caller:
+            return order.slot is not None
+        if follows or order.form in ("set", "dict"):
             return True
         # A generator over a listing is a listing, which its callers may sort.
         return is_lazy and order.form == "sequence" and order.source != "a set"
 
     def is_open(reading: Reading) -> bool:
-        is_passed = reading.site in frame.passed_readings
-        return follows or holds or is_passed or reading.role in ("stopwatch", "identity")
+        if frame.has_caller:
+            return reading.slot is not None
+        return follows or holds or reading.role in ("stopwatch", "identity")
 
     def export(part: Value, _depth: int) -> Value:
         return part._replace(

@@ -110,6 +110,10 @@ class Site:
         return text if len(text) <= 44 else f"{text[:41]}..."
 
 
+# The site of a stand-in for a caller's order or reading. It is in no tree.
+CALLER = Site.__new__(Site)
+
+
 def _indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t\f"))].rpartition("\f")[2]
 
@@ -157,7 +161,7 @@ def descendants(root: cst.CSTNode) -> Iterator[cst.CSTNode]:
 
 
 @cache
-def _child_fields(kind: type) -> tuple[str, ...]:
+def _child_fields(kind: object) -> tuple[str, ...]:
     fields = getattr(kind, "__dataclass_fields__", ())
     return tuple(field for field in fields if not field.startswith(_LAYOUT))
 

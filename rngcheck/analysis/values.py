@@ -23,7 +23,8 @@ SPAWNED = 1  # comes from `spawn`
 GIVEN = 2  # comes from a seed or generator that the caller passed
 OMITTED = 4  # the None of a seed that a caller left out
 EPOCH = 8  # comes from SOURCE_DATE_EPOCH
-FIRST_LOOP_BIT = 16
+LITERAL = 16  # a True or False that the caller is known to give
+FIRST_LOOP_BIT = 32
 
 _MOST_KEPT = 16
 _DEEPEST = 3
@@ -37,22 +38,14 @@ class Order(NamedTuple):
     source: str  # in words: "a set", "a directory listing"
     form: Form
     via: Site | None = None  # where `sorted()` would go, once the order has been used
-    entry: Site | None = None  # the argument through which a caller passed it in
-    nested: bool = False  # it is inside that argument
+    nested: bool = False  # it is somewhere inside the value at `via`
     elements: str = ""  # the shape of the elements at `via`, or "object"
     paired: bool = False  # elements were matched with positions
     from_list: bool = False  # it is `set(xs)` of something that has an order of its own
+    slot: int | None = None  # it stands in for a caller's orders
 
     def used_at(self, site: Site, elements: str = "") -> Order:
-        if self.via is not None:
-            return self
-        entry = self.entry
-        if entry is None or (self.nested and entry.scope.module is site.scope.module):
-            return self._replace(via=site, elements=elements, nested=False)
-        # The callee may need a real set, so sorting the argument is never known to be safe.
-        return self._replace(
-            via=entry, elements=self.elements.replace("text", "argument"), from_list=False
-        )
+        return self if self.via else self._replace(via=site, elements=elements)
 
 
 class Reading(NamedTuple):
@@ -62,6 +55,7 @@ class Reading(NamedTuple):
     api: str
     role: str
     mixed: bool = False  # it has been formatted or reduced, so it is no longer a mere key
+    slot: int | None = None  # it stands in for a caller's readings
 
 
 class Instance(NamedTuple):
@@ -138,6 +132,7 @@ NUMBER = Value(shape="number")
 SINGLE = ("a collection of at most one",)
 DEFAULTING = ("a dict that adds the keys it is asked for",)
 PREFILLED = ("a dict that began with its keys",)
+RESULT = "()"  # the field that holds what calling a value gives
 EACH = ("the very element of the caller's loop",)
 SUBFOLDERS = ("the list that steers a walk",)
 
@@ -178,8 +173,8 @@ def join(first: Value, second: Value) -> Value:
 def _join_orders(first: tuple[Order, ...], second: tuple[Order, ...]) -> tuple[Order, ...]:
     """Orders that would be reported at the same place need only one origin."""
     if first and second:
-        known = {(order.via, order.form, order.entry) for order in first}
-        second = tuple(o for o in second if (o.via, o.form, o.entry) not in known)
+        known = {(order.via, order.form, order.slot) for order in first}
+        second = tuple(o for o in second if (o.via, o.form, o.slot) not in known)
     return union(first, second)
 
 
@@ -211,7 +206,7 @@ def derived(*inputs: Value, shape: Shape = "") -> Value:
             readings = union(readings, value.readings)
         if value.orders:
             orders = union(orders, tuple(o for o in value.orders if o.form == "value"))
-    flags &= ~OMITTED
+    flags &= ~(OMITTED | LITERAL)
     if flags or readings or orders or shape:
         return Value((), shape, orders, None, None, (), readings, flags)
     return UNKNOWN
@@ -237,10 +232,6 @@ def within(value: Value) -> list[Value]:
 
 def all_orders(value: Value) -> list[Order]:
     return [order for part in within(value) for order in part.orders]
-
-
-def reading_sites(values: Iterable[Value]) -> set[Site]:
-    return {reading.site for value in values for part in within(value) for reading in part.readings}
 
 
 def rebuilt(value: Value, change: Callable[[Value, int], Value], depth: int = 0) -> Value:
@@ -296,7 +287,9 @@ def entry_of(value: Value, key: object = None) -> Value:
     """Return what a subscript gives. None stands for a key that is not known."""
     if value.shape == "text":
         return derived(value, shape="text")
-    known = [field for name, field in value.fields if key is None or name == key]
+    known = [
+        field for name, field in value.fields if name == key or (key is None and name != RESULT)
+    ]
     if not known and isinstance(key, int):
         known = [field for name, field in value.fields if isinstance(name, int) and key < 0]
     items = None if value.shape == "dict" else value.item

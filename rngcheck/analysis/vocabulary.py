@@ -16,6 +16,8 @@ _NOT_A_VALUE = re.compile(
     r"|generate|build|init|reset|manual|random_or|ensure|validate)_",
     re.I,
 )
+_SEEDS_EVERYTHING = re.compile(r"seed_(?:everything|all)|(?:set|fix)_(?:\w+_)?seeds?")
+_SPAWNED = re.compile(r"(?:.*_)?(?:ss|stream|seed_?seq(?:uence)?|bit_?gen(?:erator)?)")
 _WORLD = re.compile(r"_*(?:state|world|world_state|model|env|environment|sim|simulation)")
 _OWNER = re.compile(
     r".*(?:Model|Env|Environment|State|Scheduler|Schedule|Activation|World|Sim|Simulation"
@@ -41,6 +43,14 @@ def is_generator(name: str) -> bool:
 @cache
 def is_seed_or_generator(name: str) -> bool:
     return is_seed(name) or is_generator(name)
+
+
+def seeds_everything(name: str) -> bool:
+    return bool(_SEEDS_EVERYTHING.fullmatch(name))
+
+
+def is_spawned(name: str) -> bool:
+    return bool(_SPAWNED.fullmatch(name))
 
 
 def is_world(name: str) -> bool:

@@ -11,7 +11,7 @@ from rngcheck.analysis.annotations import annotated
 from rngcheck.analysis.environment import Environment
 from rngcheck.analysis.events import Context, Summary, UnusedSeed
 from rngcheck.analysis.frame import Activation, Argument, CallSite, Closure, Frame, Loop, Oracle
-from rngcheck.analysis.names import note_seed, value_before
+from rngcheck.analysis.names import instance_of, note_seed, value_before
 from rngcheck.analysis.project_calls import bind
 from rngcheck.analysis.statements import StatementVisitor
 from rngcheck.analysis.summarise import report_returned, summarise
@@ -19,13 +19,15 @@ from rngcheck.analysis.syntax import Tree, last_name
 from rngcheck.analysis.values import (
     EACH,
     GIVEN,
+    LITERAL,
+    RESULT,
     UNKNOWN,
-    Instance,
     Value,
     derived,
     either,
     element_of,
     rebuilt,
+    stored,
 )
 
 _DEEPEST_CLOSURE_CALL = 4
@@ -54,8 +56,15 @@ def walk(oracle: Oracle, tree: Tree, context: Context) -> Summary:
     frame.loops.clear()
     _run_uncalled_closures(frame)
     activation = frame.activations[0]
-    results = _results(frame, activation, root)
+    results = [_with_closures(frame, result) for result in _results(frame, activation, root)]
     return summarise(frame, results)
+
+
+def _with_closures(frame: Frame, result: Argument) -> Argument:
+    """A closure cannot leave its scope, so what it gives goes in its place."""
+    given = [ref.result for ref in result.value.refs if isinstance(ref, Closure) and ref.result]
+    fields = ((RESULT, stored(either(given))),) if given else result.value.fields
+    return Argument(result.node, result.value._replace(fields=fields))
 
 
 def _enter_function(frame: Frame, node: cst.FunctionDef) -> None:
@@ -65,14 +74,14 @@ def _enter_function(frame: Frame, node: cst.FunctionDef) -> None:
     if frame.context.loop:
         loop = Loop(len(frame.env.layers))
         loop.is_callers = True
-        frame.disorder(loop, frame.context.loop)
+        frame.disorder(loop, (frame.context.loop,))
         frame.loops.append(loop)
         frame.activations[0].outer_loops = 1
         given = {name: _with_element(value, loop) for name, value in given.items()}
     if frame.receiver and scope.owner:
         is_class = "classmethod" in scope.block.decorators or scope.name == "__new__"
-        own = Value((scope.owner if is_class else Instance(scope.owner),))
-        receiver = given.get(frame.receiver[0], own)
+        own = Value((scope.owner,)) if is_class else instance_of(frame, scope.owner, node.name)
+        receiver = own if own.orders else given.get(frame.receiver[0], own)
         given[frame.receiver[0]] = receiver._replace(refs=receiver.refs or own.refs)
     frame.parameters = _bind_parameters(frame, node.params, defaults, given)
     for parameter in expressions.parameters(node.params):
@@ -95,7 +104,9 @@ def _bind_parameters(
         declared = _declared(frame, parameter, defaults.get(name, UNKNOWN))
         value = given.get(name)
         if value is None:
-            value = declared
+            default = defaults.get(name, UNKNOWN)
+            is_decided = frame.omits_seed and type(default.const) is bool
+            value = default._replace(flags=LITERAL) if is_decided else declared
         elif declared.has("set"):
             # The function knows that it takes a set, and reports its own uses.
             value = declared._replace(flags=value.flags, readings=value.readings)
@@ -172,9 +183,11 @@ def _run_closure(frame: Frame, closure: Closure, site: CallSite | None) -> Value
         ]
     )
     frame.reachable, closure.running = reachable, False
+    result = either(value for _, value in results)
     if site is None:
         report_returned(frame, results, holder=None)
-    return either(value for _, value in results)
+        closure.result = result
+    return result
 
 
 def _run_uncalled_closures(frame: Frame) -> None:

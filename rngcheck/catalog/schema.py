@@ -23,6 +23,7 @@ Role = Literal[
     "identity",  # differs in each process, and is commonly a harmless key
     "secret",  # entropy that must stay unpredictable
     "set",  # returns a set; as an annotation, is one
+    "sets",  # returns or yields sets
     "listing",  # returns items in an order that the file system or a scheduler picks
     "walk",  # like os.walk
     "keeps-order",  # returns its arguments' items in their order

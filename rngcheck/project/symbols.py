@@ -26,6 +26,7 @@ class Variable(NamedTuple):
 Symbol = Module | Scope | Variable | External
 Symbols = tuple[Symbol, ...]
 
+_MOST_OVERRIDES = 8
 _BUILTINS = frozenset(vars(builtins))
 # Too many unrelated objects have these for a name to tell which class is meant.
 _COMMON_MEMBERS = frozenset(
@@ -44,6 +45,7 @@ class Resolver:
         self._lineages: dict[Scope, tuple[Scope | External, ...]] = {}
         self._library_bases: dict[Scope, tuple[External, ...]] = {}
         self._class_members: dict[Scope, dict[str, Symbols]] = {}
+        self._subclasses: dict[Module, dict[Scope | External, list[Scope]]] = {}
         self._nearby: dict[Module, dict[str, Scope]] = {}
 
     def lookup(self, scope: Scope, name: str) -> Symbols:
@@ -77,6 +79,17 @@ class Resolver:
             if isinstance(base, External) or name in base.children or name in base.writers:
                 return self.member(base, name)
         return ()
+
+    def overrides(self, cls: Scope, name: str) -> Symbols:
+        """Return what subclasses in the same module put in a member's place."""
+        if cls.module not in self._subclasses:
+            found = self._subclasses[cls.module] = {}
+            for other in cls.module.scopes:
+                for base in self.lineage(other)[1:] if other.block.bases else ():
+                    found.setdefault(base, []).append(other)
+        subclasses = self._subclasses[cls.module].get(cls, ())
+        own = [other for other in subclasses if name in other.children or name in other.writers]
+        return tuple(self.members(other)[name][0] for other in own[:_MOST_OVERRIDES])
 
     def lineage(self, cls: Scope) -> tuple[Scope | External, ...]:
         """Return a class and its ancestors, the project's before the libraries'."""

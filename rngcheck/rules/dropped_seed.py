@@ -6,7 +6,7 @@ Reported:
   has been seeded, as for RNG002;
 - a call that leaves out a project function's optional seed or generator while the caller holds
   one, if that function then draws from something else;
-- a seed parameter that is never used, in a function that draws;
+- a seed parameter that is never used, if the function draws or its module passes it one;
 - `seed or ...` and `if seed:`, which treat the seed 0 as no seed.
 
 ```python
@@ -46,6 +46,8 @@ from collections.abc import Iterator
 from rngcheck.analysis import events
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.syntax import called_name
+from rngcheck.analysis.vocabulary import is_seed_or_generator
+from rngcheck.catalog.schema import Api
 from rngcheck.findings import Finding, Step
 from rngcheck.project.modules import Scope
 from rngcheck.rules import fixes
@@ -72,7 +74,7 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
     ]
     for scope, draw in draws:
         api = draw.api
-        if api.if_held and not _was_given_a_seed(scope, draw):
+        if api.if_held and not _was_given_a_seed(seen, scope, api):
             continue
         if seen.is_seeded(api.state, scope, draw) or not seen.may_draw(api):
             continue
@@ -87,10 +89,13 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
         yield finding(draw.site, "RNG007", "library-draw", message, remedy, fix=fix)
 
 
-def _was_given_a_seed(scope: Scope, draw: events.GlobalDraw | events.LibraryDraw) -> bool:
-    """Say whether a parameter holds a seed that goes nowhere else."""
-    unused = [seed.expression for seed in draw.held if seed.expression not in scope.block.names]
-    return any(name in scope.block.parameters for name in unused)
+def _was_given_a_seed(seen: Observations, scope: Scope, api: Api) -> bool:
+    """Say whether a parameter holds a seed that reaches no generator."""
+    seeds = filter(is_seed_or_generator, scope.block.parameters)
+    if api.name.endswith(".__init__"):
+        makes = events.NewGenerator | events.Seeding
+        return any(seeds) and not any(isinstance(e, makes) for e in seen.events_in(scope))
+    return any(name not in scope.block.names for name in seeds)
 
 
 def _omissions(seen: Observations) -> Iterator[Finding]:
@@ -131,8 +136,19 @@ def _omissions(seen: Observations) -> Iterator[Finding]:
 def _unused(seen: Observations) -> Iterator[Finding]:
     for scope, unused in seen.of(events.UnusedSeed):
         cause = next((site for _, site in seen.unseeded_draws(scope)), None)
-        if cause is not None or (seen.options.strict and scope.block.names + scope.block.own):
+        uses = events.NewGenerator | events.Draw
+        matters = _is_handed(seen, scope, unused.name) or any(
+            isinstance(e, uses) for e in seen.events_in(scope)
+        )
+        if cause or matters or (seen.options.strict and scope.block.names + scope.block.own):
             message = f"the parameter `{unused.name}` is never used"
             trace = (step(cause, "this draws without it"),) if cause else ()
             remedy = "Make the generator from it, or pass it to what draws."
             yield finding(unused.site, "RNG007", "unused-seed", message, remedy, trace)
+
+
+def _is_handed(seen: Observations, function: Scope, parameter: str) -> bool:
+    """A method may take a seed only to fit an interface. A function that is handed one does not."""
+    callers = [scope for scope in seen.module.scopes if function.name in scope.block.names]
+    calls = [e for scope in callers for e in seen.events_in(scope) if isinstance(e, events.Call)]
+    return any(call.callee is function and parameter in call.passed for call in calls)

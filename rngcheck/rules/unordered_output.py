@@ -46,13 +46,15 @@ import libcst as cst
 from rngcheck.analysis.events import ObjectElements, OrderLeak
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.syntax import Site, called_name
+from rngcheck.analysis.values import Definition
 from rngcheck.findings import Finding, Fix, Kind
+from rngcheck.project.modules import Scope
 from rngcheck.rules import fixes
 from rngcheck.rules.wording import finding, step
 
 
 def check(seen: Observations) -> Iterator[Finding]:
-    unsortable = {event.site for _, event in seen.of(ObjectElements)}
+    unsortable = {event.order.via for _, event in seen.of(ObjectElements)}
     for site, leak in _first_leaks(seen).items():
         order = leak.order
         is_pick = called_name(site.node) == "pop" and leak.site is site
@@ -77,16 +79,24 @@ def check(seen: Observations) -> Iterator[Finding]:
 def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
     """Return one leak for each place to mend, a proven one if there is one."""
     leaks = [leak for _, leak in seen.of(OrderLeak)]
-    escaped = {leak.order.via for leak in leaks if leak.suspected and "passed to" in leak.how}
+    escaped = {leak.order.via for leak in leaks if leak.escapes}
     found: dict[Site, OrderLeak] = {}
     for leak in sorted(leaks, key=lambda leak: (leak.suspected, leak.holder is not None)):
         site = leak.order.via
         if site is None or site.scope.module is not seen.module:
             continue
-        is_settled = seen.is_followed(leak.holder, site) and site not in escaped
+        is_followed = seen.is_followed(leak.holder, site) or _is_for_importers(seen, leak.holder)
+        is_settled = is_followed and site not in escaped
         if not is_settled and (seen.options.strict or not leak.suspected):
             found.setdefault(site, leak)
     return found
+
+
+def _is_for_importers(seen: Observations, holder: Definition | None) -> bool:
+    """A private function that its own module never names is judged where it is imported."""
+    if not isinstance(holder, Scope) or holder.owner or holder.block.decorators:
+        return False
+    return not any(holder.name in scope.block.names for scope in seen.module.scopes)
 
 
 def _remedy(leak: OrderLeak, is_pick: bool, has_objects: bool) -> str:
@@ -104,7 +114,7 @@ def _fix(seen: Observations, site: Site, leak: OrderLeak) -> Fix | None:
     if order.nested or order.elements in ("object", "walk") or leak.suspected:
         return None
     is_safe = order.elements == "text"
-    if order.from_list and order.origin is site:
+    if order.from_list and order.origin is site and order.elements != "argument":
         return fixes.keep_first_seen(seen, site, is_safe)
     if order.origin is site and isinstance(site.node, cst.Call) and order.source != "a set":
         # A sorted iterator is a list, which `next` does not take.
