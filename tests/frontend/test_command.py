@@ -131,7 +131,8 @@ def test_a_warm_run_imports_nothing_heavy(project):
     run = project.spawn("rngcheck", PYTHONPROFILEIMPORTTIME="1")
     imported = {line.split("|")[-1].strip() for line in run.err.splitlines()}
     assert "rngcheck.report.places" in imported
-    assert not imported & {"libcst", "rich", "pathspec", "dataclasses", "multiprocessing"}
+    assert not imported & {"libcst", "rich", "pathspec", "multiprocessing"}
+    assert "dataclasses" not in imported or "_colorize" in imported  # argparse's, from 3.14
 
 
 def test_output_is_the_same_for_any_hash_seed_and_number_of_jobs(project, repository):
