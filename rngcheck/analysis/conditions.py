@@ -22,7 +22,9 @@ from rngcheck.analysis.values import (
     Value,
     derived,
     join,
+    within,
 )
+from rngcheck.project.modules import Scope
 
 _SETS = {"set", "frozenset", "Set", "AbstractSet", "MutableSet"}
 _ORDERED = {"list", "tuple", "dict", "str", "bytes", "int", "float", "Sequence", "Mapping"}
@@ -176,8 +178,16 @@ def instance_check(
     frame: Frame, subject: cst.BaseExpression, classes: cst.CSTNode
 ) -> tuple[Layer, Layer]:
     path, names = path_of(subject), set(_class_names(classes))
-    if path is None or not names & (_SETS | _ORDERED):
+    if path is None:
         return {}, {}
+    if not names & (_SETS | _ORDERED):
+        known = frame.peek(path)
+        is_own_class = (
+            known.orders
+            and isinstance(classes, cst.BaseExpression)
+            and _is_own_class(frame, classes)
+        )
+        return ({path: derived(known)._replace(refs=known.refs)} if is_own_class else {}), {}
     value = frame.evaluate(subject)
     ordered = value.without("set")._replace(shape="" if value.shape == "set" else value.shape)
     if_false: Layer = {path: ordered} if names & _SETS else {}
@@ -187,6 +197,13 @@ def instance_check(
     if names <= {"str", "bytes"}:
         return {path: derived(value, shape="text")}, if_false
     return ({path: ordered} if names <= _ORDERED else {}), if_false
+
+
+def _is_own_class(frame: Frame, classes: cst.BaseExpression) -> bool:
+    refs = [ref for part in within(frame.evaluate(classes)) for ref in part.refs]
+    return bool(refs) and all(
+        isinstance(r, Scope) and not frame.resolver.library_bases(r) for r in refs
+    )
 
 
 def _class_names(node: cst.CSTNode) -> list[str]:

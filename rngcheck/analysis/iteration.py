@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import lru_cache
 
 import libcst as cst
 
@@ -53,6 +55,11 @@ def next_element(frame: Frame, loop: Loop, source: Argument) -> Value:
 
 def tracks_extreme(frame: Frame, body: cst.CSTNode) -> bool:
     """Say whether a loop compares with a variable from before it, and replaces that variable."""
+    return any("." in path or frame.env.get(path) for path in _compared_and_assigned(body))
+
+
+@lru_cache(maxsize=1024)
+def _compared_and_assigned(body: cst.CSTNode) -> set[str]:
     compared: set[str] = set()
     assigned: set[str] = set()
     for node in descendants(body):
@@ -60,10 +67,10 @@ def tracks_extreme(frame: Frame, body: cst.CSTNode) -> bool:
             compared |= paths_in(node)
         elif type(node) is cst.AssignTarget:
             assigned |= {path_of(node.target) or "", *_unpacked(node.target)}
-    return any("." in path or frame.env.get(path) for path in compared & assigned)
+    return compared & assigned
 
 
-def _unpacked(target: cst.BaseExpression) -> set[str]:
+def _unpacked(target: cst.BaseExpression) -> Iterable[str]:
     if isinstance(target, cst.Subscript):
         return {path_of(target.value) or ""}
     return paths_in(target) if isinstance(target, cst.Tuple) else set()

@@ -20,8 +20,6 @@ from rngcheck.analysis.values import (
     Value,
     derived,
     either,
-    element_of,
-    entry_of,
     join,
     join_all,
     rebuilt,
@@ -31,7 +29,6 @@ from rngcheck.project.modules import Module, Scope
 from rngcheck.project.symbols import External, Symbol, Variable
 
 _TEXT_AND_NUMBER_MEMBERS = frozenset([*dir(str), *dir(int), *dir(tuple)])
-_PENDING_DEPTH = 3
 
 
 def name_value(frame: Frame, node: cst.Name) -> Value:
@@ -177,11 +174,11 @@ def resolved(frame: Frame, value: Value, member: str | None, node: cst.CSTNode) 
         if not isinstance(ref, Pending):
             continue
         if member is None:
-            known = _worked_out(frame, ref, _PENDING_DEPTH)
+            known = frame.oracle.worked_out(ref)
             result = known if value.refs == (ref,) else join(result, known)
         elif relevance.offers(ref.definition, member):
             spaces = relevance.reach(ref.definition)
-            refs = _worked_out(frame, ref, _PENDING_DEPTH).refs
+            refs = frame.oracle.worked_out(ref).refs
             result = join(result, Value(tuple(r for r in refs if _space_of(r) in spaces)))
     return result
 
@@ -190,22 +187,6 @@ def _space_of(ref: object) -> object:
     if isinstance(ref, Object | Stream):
         return External(ref.type)
     return ref.cls if isinstance(ref, Instance) else ref
-
-
-def _worked_out(frame: Frame, pending: Pending, depth: int) -> Value:
-    def settle(value: Value) -> Value:
-        inner = [r for r in value.refs if isinstance(r, Pending)] if depth else []
-        own = [] if len(inner) == len(value.refs) and not value.shape else [value]
-        return either([*own, *(_worked_out(frame, ref, depth - 1) for ref in inner)])
-
-    value = frame.oracle.worked_out(pending.definition)
-    for step, key in pending.steps:
-        if step == "call":
-            classes = [ref for ref in value.refs if isinstance(ref, Scope) and ref.is_class]
-            value = Value(tuple(map(Instance, classes)))
-        else:
-            value = element_of(value) if step == "item" else entry_of(value, key)
-    return settle(value)
 
 
 def note_seed(frame: Frame, path: str, value: Value) -> None:

@@ -1,7 +1,7 @@
 """Restate a caller's values for a callee, and what the callee did with them for the caller.
 
-The callee sees numbered stand-ins and only the outline of each argument, so that all calls that
-pass the same kind of thing share one walk.
+The callee sees one stand-in at a time, in an otherwise empty argument, so that all calls that pass
+the same kind of thing share one walk.
 """
 
 from __future__ import annotations
@@ -9,29 +9,44 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import libcst as cst
+
 from rngcheck.analysis import events
 from rngcheck.analysis.events import Context, Summary
-from rngcheck.analysis.frame import Argument, Frame, Loop
+from rngcheck.analysis.frame import Frame, Loop
 from rngcheck.analysis.syntax import CALLER, Site
 from rngcheck.analysis.values import (
     EACH,
     FIRST_LOOP_BIT,
-    LITERAL,
+    NONE,
     OMITTED,
+    RESULT,
     SINGLE,
     UNKNOWN,
-    Instance,
+    Form,
     Order,
     Reading,
+    Shape,
     Value,
     elements_of,
     rebuilt,
-    within,
 )
 from rngcheck.project.modules import Scope
 
 _UNSEEDED = (events.NewGenerator, events.GlobalDraw, events.LibraryDraw, events.SeedHandedOn)
+_SHAPES: dict[Form, Shape] = {"set": "set", "dict": "dict", "sequence": "list", "value": ""}
 _DEEPEST = 2
+_MOST_CARGO = 4
+_ITEM, _ENTRY = ("item",), ("entry",)
+
+
+class Cargo(NamedTuple):
+    """One thing that an argument carries, and the keys that lead to it."""
+
+    route: tuple[object, ...]
+    holder: Value
+    orders: tuple[Order, ...] = ()
+    readings: tuple[Reading, ...] = ()
 
 
 class _Slot(NamedTuple):
@@ -41,16 +56,33 @@ class _Slot(NamedTuple):
     elements: str = ""
 
 
-def is_worth_passing(frame: Frame, value: Value) -> bool:
-    """A scope's own orders and readings are followed when it is walked for itself."""
-    for part in within(value):
-        if part.flags & OMITTED or any(_counts(frame, c) for c in part.orders + part.readings):
-            return True
-    return False
+def cargo_of(frame: Frame, value: Value) -> list[Cargo]:
+    """A scope's own orders and readings are followed only when it is walked for itself."""
+    found = []
+    parts: list[tuple[tuple[object, ...], Value]] = [((), value)]
+    for route, part in parts:
+        if part.orders:
+            orders = [o for o in part.orders if o.slot is not None or not frame.has_caller]
+            for form in sorted({order.form for order in orders}):
+                found.append(Cargo(route, part, tuple(o for o in orders if o.form == form)))
+        if part.readings and (part is value or not value.readings):
+            readings = [r for r in part.readings if r.slot is not None or not frame.has_caller]
+            for role in sorted({reading.role for reading in readings}):
+                found.append(Cargo(route, part, (), tuple(r for r in readings if r.role == role)))
+        if part.flags & OMITTED:
+            found.append(Cargo(route, part))
+        if (part.item or part.entry or part.fields) and len(route) < _DEEPEST:
+            inside = [(_ITEM, part.item), (_ENTRY, part.entry), *part.fields]
+            parts += [((*route, key), inner) for key, inner in inside if inner]
+    return found[:_MOST_CARGO]
 
 
-def _counts(frame: Frame, cause: Order | Reading) -> bool:
-    return cause.slot is not None or not frame.has_caller
+def _is_attribute(key: object) -> bool:
+    return isinstance(key, str) and key.startswith((".", RESULT))
+
+
+def is_on_attribute(cargo: Cargo) -> bool:
+    return bool(cargo.route) and _is_attribute(cargo.route[0])
 
 
 class Passing:
@@ -58,71 +90,43 @@ class Passing:
         self._frame = frame
         self._loops = list(loops)
         self._slots: list[_Slot] = []
-        self._readings: list[tuple[Reading, ...]] = []
+        self._readings: tuple[Reading, ...] = ()
         self._omits_seed = False
 
-    def stand_in(self, argument: Argument) -> Value:
-        site = self._frame.site(argument.node)
-        return self._outline(argument.value, site, 0) or UNKNOWN
-
-    def _outline(self, value: Value, site: Site, depth: int) -> Value | None:
-        """Keep only what leads to an order or a reading, or varies with the caller's loop."""
-        item = entry = None
-        fields: tuple[tuple[object, Value], ...] = ()
-        if depth < _DEEPEST:
-            item = value.item and self._outline(value.item, site, depth + 1)
-            entry = value.entry and self._outline(value.entry, site, depth + 1)
-            inner = [(key, self._outline(field, site, depth + 1)) for key, field in value.fields]
-            fields = tuple((key, field) for key, field in inner if field)
-        orders = self._order_slots(value, site, depth)
-        readings = self._reading_slots(value)
-        flags = value.flags & (OMITTED | LITERAL) | self._loop_flags(value)
-        self._omits_seed |= bool(flags & OMITTED)
-        holds = item or entry or fields or orders or readings
-        if not holds and (depth or not (flags or value.fresh)):
-            return None
-        const = value.const if value.const is SINGLE or flags & LITERAL else None
-        return Value(
-            tuple(ref for ref in value.refs if type(ref) is Instance)[:1] if fields else (),
-            value.shape if holds or value.fresh or flags & OMITTED else "",
-            orders,
-            item,
-            entry,
-            fields,
-            readings,
-            flags,
-            EACH if value.const in self._loops else const,
-            value.fresh,
-        )
-
-    def _loop_flags(self, value: Value) -> int:
-        flags = 0
-        for loop in self._loops:
-            for shift, bit in enumerate((loop.element, loop.position, loop.born)):
-                flags |= FIRST_LOOP_BIT << shift if value.flags & bit else 0
-        return flags
-
-    def _order_slots(self, value: Value, site: Site, depth: int) -> tuple[Order, ...]:
-        passed = [order for order in value.orders if _counts(self._frame, order)]
-        stand_ins = []
-        for form in sorted({order.form for order in passed}):
-            orders = tuple(order for order in passed if order.form == form)
+    def stand_in(self, cargo: Cargo, argument: cst.CSTNode) -> Value:
+        holder = cargo.holder
+        if cargo.orders:
+            form = cargo.orders[0].form
             # The callee may need a real set, so sorting an argument is never known to be safe.
-            elements = (
-                elements_of(value).replace("text", "argument") if form != "dict" else "object"
-            )
-            paired = any(order.paired for order in orders)
-            stand_ins.append(Order(CALLER, "", form, paired=paired, slot=len(self._slots)))
-            self._slots.append(_Slot(orders, site, depth > 0, elements))
-        return tuple(stand_ins)
+            elements = "object" if form == "dict" else elements_of(holder).replace("text", "given")
+            site = self._frame.site(argument)
+            self._slots.append(_Slot(cargo.orders, site, bool(cargo.route), elements))
+            order = Order(CALLER, "", form, paired=cargo.orders[0].paired, slot=0)
+            const = SINGLE if holder.const is SINGLE else None
+            is_private = holder.fresh and form == "sequence" and not cargo.route
+            value = Value((), _SHAPES[form], (order,), const=const, fresh=is_private)
+        elif cargo.readings:
+            self._readings = cargo.readings
+            value = Value(readings=(Reading(CALLER, "", cargo.readings[0].role, slot=0),))
+        else:
+            self._omits_seed = True
+            value = NONE._replace(flags=OMITTED)
+        for key in reversed(cargo.route):
+            if key is _ITEM or key is _ENTRY:
+                value = Value(item=value) if key is _ITEM else Value(shape="dict", entry=value)
+            else:
+                shape: Shape = (
+                    "list" if isinstance(key, int) else "" if _is_attribute(key) else "dict"
+                )
+                value = Value(shape=shape, fields=((key, value),))
+        return value
 
-    def _reading_slots(self, value: Value) -> tuple[Reading, ...]:
-        passed = [reading for reading in value.readings if _counts(self._frame, reading)]
-        stand_ins = []
-        for role in sorted({reading.role for reading in passed}):
-            stand_ins.append(Reading(CALLER, "", role, slot=len(self._readings)))
-            self._readings.append(tuple(reading for reading in passed if reading.role == role))
-        return tuple(stand_ins)
+    def varying(self, value: Value) -> Value:
+        """Stand in for an argument of a call that is made once for each element."""
+        is_own = value.fresh and not any(value.flags & loop.born for loop in self._loops)
+        if is_own or not any(value.flags & (loop.element | loop.born) for loop in self._loops):
+            return UNKNOWN
+        return Value(flags=FIRST_LOOP_BIT, const=EACH if value.const in self._loops else None)
 
     def orders_behind(self, stand_in: Order) -> list[Order]:
         if stand_in.slot is None:
@@ -140,7 +144,7 @@ class Passing:
         return found
 
     def _readings_behind(self, stand_in: Reading) -> list[Reading]:
-        readings = () if stand_in.slot is None else self._readings[stand_in.slot]
+        readings = () if stand_in.slot is None else self._readings
         return [reading._replace(mixed=reading.mixed or stand_in.mixed) for reading in readings]
 
     def restored(self, value: Value) -> Value:

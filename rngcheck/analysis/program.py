@@ -19,6 +19,7 @@ from rngcheck.analysis.values import (
     Definition,
     Pending,
     Value,
+    after_steps,
     either,
     join_all,
     within,
@@ -30,6 +31,7 @@ from rngcheck.project.symbols import External, Resolver, Variable
 
 FUEL = 6
 _PASSING_FUEL = 3
+_PENDING_DEPTH = 2
 NO_CONTEXT = Context()
 _Answer = TypeVar("_Answer")
 _Question = tuple[Callable[..., Any], tuple[Any, ...]]
@@ -47,6 +49,7 @@ class Program:
         self._latest: dict[tuple[Scope, Context], tuple[Summary, dict[_Question, Any]]] = {}
         self._walking: set[tuple[Scope, Context]] = set()
         self._values: dict[tuple[Definition, int], Value | None] = {}
+        self._worked_out: dict[tuple[Pending, int, int], Value] = {}
         self._matters: dict[Scope, bool] = {}
         self._idle_up_to: dict[Scope, int] = {}
 
@@ -96,9 +99,18 @@ class Program:
     def value(self, definition: Definition, fuel: int) -> Value:
         return self._carried(definition, fuel) or Value((Pending(definition),))
 
-    def worked_out(self, definition: Definition, fuel: int) -> Value:
-        scopes = writers(definition) if fuel >= 0 else ()
-        return either(self._given(definition, scope, fuel) for scope in scopes)
+    def worked_out(self, pending: Pending, fuel: int, depth: int = _PENDING_DEPTH) -> Value:
+        key = (pending, fuel, depth)
+        if key not in self._worked_out:
+            definition = pending.definition
+            scopes = writers(definition) if fuel >= 0 else ()
+            value = after_steps(either(self._given(definition, s, fuel) for s in scopes), pending)
+            inner = [ref for ref in value.refs if type(ref) is Pending]
+            known = [self.worked_out(ref, fuel, depth - 1) for ref in inner if depth]
+            if len(inner) < len(value.refs) or value.shape or not known:
+                known.append(value._replace(refs=tuple(r for r in value.refs if r not in inner)))
+            self._worked_out[key] = either(known)
+        return self._worked_out[key]
 
     def summary_if_fuelled(self, scope: Scope, context: Context, fuel: int) -> Summary | None:
         return self.summary(scope, context, min(fuel, _PASSING_FUEL)) if fuel >= 0 else None
@@ -162,8 +174,8 @@ class _Oracle:
     def value(self, definition: Definition) -> Value:
         return self._answer(self._program.value, definition)
 
-    def worked_out(self, definition: Definition) -> Value:
-        return self._answer(self._program.worked_out, definition)
+    def worked_out(self, pending: Pending) -> Value:
+        return self._answer(self._program.worked_out, pending)
 
     def summary(self, scope: Scope, context: Context) -> Summary | None:
         return self._answer(self._program.summary_if_fuelled, scope, context)

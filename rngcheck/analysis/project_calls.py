@@ -10,14 +10,16 @@ import libcst as cst
 
 from rngcheck.analysis import events, sinks, vocabulary
 from rngcheck.analysis.assignment import note_new_generator, sequences_in
-from rngcheck.analysis.frame import Argument, CallSite, Frame, Loop
+from rngcheck.analysis.events import Summary
+from rngcheck.analysis.frame import Argument, CallSite, Frame
 from rngcheck.analysis.library_calls import call_library
 from rngcheck.analysis.names import given_by, instance_of
-from rngcheck.analysis.passing import Passing, is_worth_passing
+from rngcheck.analysis.passing import Cargo, Passing, cargo_of, is_on_attribute
 from rngcheck.analysis.seeds import held_seeds, note_generators_passed
 from rngcheck.analysis.syntax import called_name, last_name, path_of
 from rngcheck.analysis.values import (
     LITERAL,
+    OMITTED,
     SPAWNED,
     UNKNOWN,
     Form,
@@ -144,39 +146,84 @@ def _call(
         frame.emit(events.Call(frame.site(site.node), callee, on_self, held, tuple(bound)))
         _note_omitted_seed(frame, callee, bound, site, held)
         note_generators_passed(frame, site)
-    values = [value for _, value in bound.values()]
-    loops = _loops_to_follow(frame, callee, values)
-    own = given_by(frame, callee, site.node)
-    if not loops and not any(is_worth_passing(frame, value) for value in values):
-        return own, ()
-    passing = Passing(frame, loops)
-    summary = passing.call(callee, {name: passing.stand_in(a) for name, a in bound.items()})
+    _follow_loops(frame, callee, bound)
+    result = given_by(frame, callee, site.node)
+    stores: dict[str, Value] = {}
+    for name, argument in bound.items():
+        for cargo in cargo_of(frame, argument.value):
+            # An object with methods of its own is not the set that it may have been made from.
+            if argument is first and not is_on_attribute(cargo):
+                continue
+            passed, kept = _follow_cargo(frame, callee, bound, name, cargo)
+            stores |= {a: join(stores[a], value) if a in stores else value for a, value in kept}
+            result = _with(frame, result, passed)
+    if not stores:
+        return result, ()
+    return result, _kept(frame, _class_of(receiver) or callee.owner, stores, site.node)
+
+
+def _with(frame: Frame, result: Value, passed: Value) -> Value:
+    if not cargo_of(frame, passed):
+        return result
+    return (
+        join(result, passed)
+        if cargo_of(frame, result)
+        else passed._replace(refs=result.refs + passed.refs)
+    )
+
+
+def _follow_cargo(
+    frame: Frame, callee: Scope, bound: dict[str, Argument], name: str, cargo: Cargo
+) -> tuple[Value, list[tuple[str, Value]]]:
+    """Return what the callee gives back and stores of one thing that it is passed."""
+    passing = Passing(frame)
+    arguments = _private_lists(callee, bound)
+    if cargo.holder.flags & OMITTED:
+        arguments = {key: _literal(value) for key, (_, value) in bound.items()}
+    summary = passing.call(callee, arguments | {name: passing.stand_in(cargo, bound[name].node)})
     if summary is None:
-        return own, ()
+        return UNKNOWN, []
+    is_whole = not cargo.route and bound[name].value.orders == cargo.orders
+    _take_back(frame, passing, bound, summary, replaced=name if is_whole else "")
+    stores = [(attribute, passing.restored(value)) for attribute, value in summary.stores.items()]
+    return passing.restored(summary.result), [pair for pair in stores if cargo_of(frame, pair[1])]
+
+
+def _private_lists(callee: Scope, bound: dict[str, Argument]) -> dict[str, Value]:
+    """Stand in for the caller's own lists, which it may yet sort after the callee fills them."""
+    own = [name for name, (node, v) in bound.items() if v.fresh and isinstance(node, cst.Name)]
+    return dict.fromkeys(own if callee.block.appends else (), Value(shape="list", fresh=True))
+
+
+def _take_back(
+    frame: Frame, passing: Passing, bound: dict[str, Argument], summary: Summary, replaced: str = ""
+) -> None:
+    """Update the caller's own containers with what the callee did to them."""
     for name, value in summary.arguments.items():
         path = path_of(bound[name].node) if name in bound else None
-        if path and (before := bound[name].value).fresh:
+        if path and (before := frame.peek(path)).fresh:
             after = passing.restored(value)
-            merged = join(before, after)._replace(orders=after.orders, shape=before.shape)
-            frame.env.set(path, merged._replace(fresh=True))
-    stores = {name: passing.restored(value) for name, value in summary.stores.items()}
-    kept = _kept(frame, _class_of(receiver) or callee.owner, stores, site.node)
-    result = passing.restored(summary.result)
-    if is_worth_passing(frame, own):
-        return join(own, result), kept
-    return result._replace(refs=own.refs + result.refs), kept
+            merged = join(before, after)._replace(shape=before.shape, fresh=True)
+            frame.env.set(
+                path, merged._replace(orders=after.orders) if name == replaced else merged
+            )
 
 
-def _loops_to_follow(frame: Frame, callee: Scope, values: list[Value]) -> list[Loop]:
-    """Return the unordered loops whose order the callee could let show."""
-    if not frame.loops or frame.context.loop_depth >= _LOOP_DEPTH:
-        return []
-    loops = frame.unordered_loops(*values) if values else []
-    if not loops and frame.oracle.relevance.may_draw(callee.module):
-        loops = frame.unordered_loops()
+def _follow_loops(frame: Frame, callee: Scope, bound: dict[str, Argument]) -> None:
+    """See whether a callee lets the order of the loops around the call show."""
+    depth = _LOOP_DEPTH - frame.context.loop_depth
+    loops = frame.unordered_loops() if frame.loops and depth else []
     if frame.has_caller:
-        return [loop for loop in loops if any(order.slot is not None for order in loop.orders)]
-    return loops
+        loops = [loop for loop in loops if any(order.slot is not None for order in loop.orders)]
+    flags = derived(*(value for _, value in bound.values())).flags if loops else 0
+    varying = [loop for loop in loops if flags & loop.element]
+    if loops and frame.oracle.relevance.may_act(callee, not varying, depth):
+        passing = Passing(frame, varying or loops)
+        arguments = {name: passing.varying(value) for name, (_, value) in bound.items()}
+        arguments = {name: value for name, value in arguments.items() if value is not UNKNOWN}
+        summary = passing.call(callee, _private_lists(callee, bound) | arguments)
+        if summary is not None:
+            _take_back(frame, passing, bound, summary)
 
 
 def _class_of(receiver: Value | None) -> Scope | None:
@@ -224,10 +271,15 @@ def _forwarded_to(frame: Frame, callee: Scope) -> list[Scope]:
 
 def _kept(frame: Frame, cls: Scope | None, stores: dict[str, Value], node: cst.CSTNode) -> Fields:
     """Return the attributes in which an object keeps what it was given, and see what it does."""
-    kept = {name: stored(v) for name, v in stores.items() if is_worth_passing(frame, v)}
+    kept = {name: stored(v) for name, v in stores.items() if _is_still_open(v)}
     if cls is not None and not frame.has_caller:
         _follow_attributes(frame, cls, kept, node)
     return tuple((f".{name}", value) for name, value in kept.items())
+
+
+def _is_still_open(value: Value) -> bool:
+    """A stored sequence has been reported already."""
+    return any(part.readings or part.has("set") or part.has("dict") for part in within(value))
 
 
 def _follow_attributes(frame: Frame, cls: Scope, kept: dict[str, Value], node: cst.CSTNode) -> None:
@@ -237,27 +289,30 @@ def _follow_attributes(frame: Frame, cls: Scope, kept: dict[str, Value], node: c
         name: value
         for name, value in kept.items()
         for member in members.get(name, ())[:1]
-        if isinstance(member, Variable) and (value.has("set") or value.has("dict"))
+        if isinstance(member, Variable)
         if not all_orders(frame.oracle.value(member))
     }
     for method, *_ in members.values() if unknown else ():
         if not isinstance(method, Scope) or not method.has_receiver or method.name == "__init__":
             continue
         for name in filter(unknown.__contains__, method.block.own):
-            passing = Passing(frame)
-            field = passing.stand_in(Argument(_supplier(frame, unknown[name], node), unknown[name]))
-            receiver = Value(fields=((f".{name}", field),))
-            summary = passing.call(method, dict.fromkeys(method.block.parameters[:1], receiver))
-            result = passing.restored(summary.result) if summary else UNKNOWN
-            shown = [order for order in all_orders(result) if order.form in ("sequence", "value")]
-            if not method.is_private:
-                sinks.leak(frame, shown, node, f"is returned by `{method.qualified_name}`")
+            for cargo in cargo_of(frame, unknown[name])[:1]:
+                passing = Passing(frame)
+                field = passing.stand_in(cargo, _supplier(frame, cargo, node))
+                receiver = Value(fields=((f".{name}", field),))
+                summary = passing.call(method, dict.fromkeys(method.block.parameters[:1], receiver))
+                result = passing.restored(summary.result) if summary else UNKNOWN
+                shown = [
+                    order for order in all_orders(result) if order.form in ("sequence", "value")
+                ]
+                if not method.is_private:
+                    sinks.leak(frame, shown, node, f"is returned by `{method.qualified_name}`")
 
 
-def _supplier(frame: Frame, kept: Value, call: cst.CSTNode) -> cst.CSTNode:
+def _supplier(frame: Frame, cargo: Cargo, call: cst.CSTNode) -> cst.CSTNode:
     """Return the argument of a call that an attribute's order came from."""
-    origins = {order.origin for order in kept.orders}
+    origins = {order.origin for order in cargo.orders}
     for arg in getattr(call, "args", ()):
-        if any(order.origin in origins for order in frame.evaluate(arg.value).orders):
+        if any(order.origin in origins for order in all_orders(frame.evaluate(arg.value))):
             return cst.ensure_type(arg, cst.Arg).value
     return call

@@ -23,6 +23,7 @@ TRIGGERS = frozenset(
     {"global-draw", "global-generator", "seed", "generator", "library-draw", "clock", "stopwatch"}
     | {"stamp", "entropy", "identity", "secret", "set", "sets", "listing", "walk"}
 )
+_DRAWS = {"draw", "global-draw", "library-draw"}
 # How many unannotated returns or attributes an object's class is followed through at once.
 _HOPS = 2
 
@@ -30,6 +31,7 @@ _HOPS = 2
 class Mentions(NamedTuple):
     definitions: list[Definition]
     spaces: dict[Space, None]
+    functions: list[Scope]  # those that give nothing back, too
 
 
 class Relevance:
@@ -39,7 +41,8 @@ class Relevance:
         self._roles = roles
         self._mentions: dict[tuple[Scope, int], Mentions] = {}
         self._reach: dict[tuple[Definition, int], dict[Space, None]] = {}
-        self._drawing: dict[Module, bool] = {}
+        self._acting: dict[tuple[Scope, bool, int], bool] = {}
+        self._offers: dict[tuple[Definition, str], bool] = {}
         self._methods: dict[Module, dict[str, list[Api]]] = {}
 
     def distinctive_methods(self, module: Module) -> dict[str, list[Api]]:
@@ -47,14 +50,29 @@ class Relevance:
             self._methods[module] = self._catalog.distinctive_methods(module.packages)
         return self._methods[module]
 
-    def may_draw(self, module: Module) -> bool:
-        if module not in self._drawing:
-            blocks = [scope.block for scope in module.scopes]
-            words = {word for b in blocks for word in b.names + b.own + b.attributes}
-            self._drawing[module] = "random" in module.packages or any(
-                map(vocabulary.is_generator, words)
+    def may_act(self, function: Scope, draws_only: bool, depth: int) -> bool:
+        """Say whether a function, or one that it names, may draw, write or append to a list."""
+        key = (function, draws_only, depth)
+        if key not in self._acting:
+            mentions = self._mentioned(function, 0)
+            self._acting[key] = self._acts(function, mentions, draws_only) or (
+                depth > 1
+                and any(self.may_act(f, draws_only, depth - 1) for f in mentions.functions)
             )
-        return self._drawing[module]
+        return self._acting[key]
+
+    def _acts(self, function: Scope, mentions: Mentions, draws_only: bool) -> bool:
+        block = function.block
+        members = block.own + block.attributes
+        if any(map(vocabulary.is_generator, block.names + members)):
+            return True
+        if not draws_only and (block.appends or any(map(self._roles.is_step_name, members))):
+            return True
+        methods = self.distinctive_methods(function.module)
+        apis = [self._catalog.api(s.path) for s in mentions.spaces if isinstance(s, External)]
+        apis += [api for name in members for api in methods.get(name, ())]
+        roles = _DRAWS if draws_only else _DRAWS | {"output", "stamp"}
+        return any(api and api.role in roles for api in apis)
 
     def sources(self, scope: Scope) -> list[Definition]:
         return self._mentioned(scope, _HOPS).definitions
@@ -78,7 +96,10 @@ class Relevance:
 
     def offers(self, definition: Definition, name: str) -> bool:
         """Say whether what a definition gives can have a member of this name."""
-        return any(self._members(space, (name,)) for space in self.reach(definition))
+        key = (definition, name)
+        if key not in self._offers:
+            self._offers[key] = any(self._members(s, (name,)) for s in self.reach(definition))
+        return self._offers[key]
 
     def reach(self, definition: Definition, hops: int = _HOPS) -> dict[Space, None]:
         """Return the classes and modules that a definition's value can be."""
@@ -139,7 +160,8 @@ class Relevance:
                     found += self._made_by(symbol.path)
                 spaces[symbol] = None
                 found += self._members(symbol, attributes)
-        return Mentions(list(definitions), spaces)
+        functions = [symbol for symbol in found if type(symbol) is Scope and symbol.is_function]
+        return Mentions(list(definitions), spaces, functions)
 
     def _made_by(self, path: str) -> list[External]:
         """Return the library classes that a call or subscript of this can give."""

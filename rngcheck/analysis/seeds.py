@@ -61,7 +61,7 @@ def _is_safe(frame: Frame, path: str, family: str) -> bool:
 
 def _attribute_family(frame: Frame, cls: Scope, name: str) -> str:
     symbols = frame.resolver.member(cls, name)
-    values = [frame.oracle.worked_out(s) for s in symbols if isinstance(s, Variable)]
+    values = [frame.oracle.worked_out(Pending(s)) for s in symbols if isinstance(s, Variable)]
     return next(filter(None, (_family(name, value) for value in values)), "")
 
 

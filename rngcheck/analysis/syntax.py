@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
@@ -156,7 +156,7 @@ def descendants(root: cst.CSTNode) -> Iterator[cst.CSTNode]:
             value = getattr(node, field)
             if type(value) is tuple or type(value) is list:
                 stack += value
-            elif _child_fields(type(value)):
+            elif _child_fields(value.__class__):
                 stack.append(value)
 
 
@@ -166,5 +166,6 @@ def _child_fields(kind: object) -> tuple[str, ...]:
     return tuple(field for field in fields if not field.startswith(_LAYOUT))
 
 
-def paths_in(root: cst.CSTNode) -> set[str]:
-    return set(filter(None, map(path_of, descendants(root))))
+@lru_cache(maxsize=1024)
+def paths_in(root: cst.CSTNode) -> frozenset[str]:
+    return frozenset(filter(None, map(path_of, descendants(root))))

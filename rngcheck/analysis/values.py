@@ -259,6 +259,8 @@ def _shared(value: Value, _depth: int) -> Value:
 
 
 def _stepped(value: Value, step: tuple[str, object]) -> Value | None:
+    if not value.refs:
+        return None
     pending = [ref for ref in value.refs if type(ref) is Pending and len(ref.steps) < _DEEPEST]
     refs = tuple(Pending(ref.definition, (*ref.steps, step)) for ref in pending)
     return Value(refs) if refs else None
@@ -301,6 +303,17 @@ def entry_of(value: Value, key: object = None) -> Value:
 
 def result_of(callee: Value) -> Value | None:
     return _stepped(callee, ("call", None))
+
+
+def after_steps(value: Value, pending: Pending) -> Value:
+    """Follow a pending value's steps from what its definition turned out to give."""
+    for step, key in pending.steps:
+        if step == "call":
+            classes = [ref for ref in value.refs if isinstance(ref, Scope) and ref.is_class]
+            value = Value(tuple(map(Instance, classes)))
+        else:
+            value = element_of(value) if step == "item" else entry_of(value, key)
+    return value
 
 
 def elements_of(value: Value) -> str:

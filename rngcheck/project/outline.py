@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 # (leading dots, module, imported name or "")
 Import = tuple[int, str, str]
 
-MUTATORS = frozenset(
-    {"add", "append", "appendleft", "extend", "extendleft", "insert", "setdefault", "update"}
-)
+_APPENDERS = {"append", "appendleft", "extend", "extendleft", "insert"}
+_MUTATORS = {*_APPENDERS, "add", "setdefault", "update"}
 _SET_OPERATORS = (ast.Sub, ast.BitAnd, ast.BitOr, ast.BitXor)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _NOT_CHILDREN = {"ctx", "op", "ops", "type_comment", "type_ignores", "conversion", "simple"}
@@ -46,6 +45,7 @@ class Block(NamedTuple):
     bases: tuple[str, ...]  # dotted
     fields: tuple[str, ...]  # names that a class annotates, in order
     makes_sets: bool  # has a set display, or an operator that may be given dict views
+    appends: bool  # adds to a list that it may not have made
     returns: bool  # may hand back more than a constant or a truth value
 
 
@@ -68,6 +68,7 @@ class _Scan:
         self.attributes: set[str] = set()
         self.binds: set[str] = set()
         self.writes: set[str] = set()
+        self.appended: set[str] = set()  # names, and "." for any attribute
         self.globals: set[str] = set()
         self.imports: dict[str, list[Import]] = defaultdict(list)
         self.children: list[Any] = []
@@ -106,8 +107,8 @@ class _Scan:
                     push(owner)
             elif kind is ast.Call:
                 callee = node.func
-                if type(callee) is ast.Attribute and callee.attr in MUTATORS:
-                    self.note_filled(callee.value)
+                if type(callee) is ast.Attribute and callee.attr in _MUTATORS:
+                    self.note_filled(callee.value, is_sequence=callee.attr in _APPENDERS)
                 push(callee)
                 stack += node.args
                 for keyword in node.keywords:
@@ -164,11 +165,13 @@ class _Scan:
             binds.add(node.name)
         return True
 
-    def note_filled(self, node: Any) -> None:
+    def note_filled(self, node: Any, is_sequence: bool = False) -> None:
         while type(node) in (ast.Subscript, ast.Call):
             node = node.value if type(node) is ast.Subscript else getattr(node.func, "value", None)
         if type(node) is ast.Attribute and getattr(node.value, "id", None) == self.receiver:
             self.writes.add(node.attr)
+        if is_sequence:
+            self.appended.add(getattr(node, "id", "."))
 
     def note_import(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
@@ -222,6 +225,7 @@ class _Scan:
             bases=tuple(filter(None, map(_dotted, getattr(root, "bases", ())))),
             fields=_fields(root) if isinstance(root, ast.ClassDef) else (),
             makes_sets=self.makes_sets or (self.has_operator and "keys" in self.attributes),
+            appends=not self.appended <= self.binds.difference(parameters),
             returns=self.returns,
         )
 

@@ -114,7 +114,7 @@ def _fix(seen: Observations, site: Site, leak: OrderLeak) -> Fix | None:
     if order.nested or order.elements in ("object", "walk") or leak.suspected:
         return None
     is_safe = order.elements == "text"
-    if order.from_list and order.origin is site and order.elements != "argument":
+    if order.from_list and order.origin is site and order.elements != "given":
         return fixes.keep_first_seen(seen, site, is_safe)
     if order.origin is site and isinstance(site.node, cst.Call) and order.source != "a set":
         # A sorted iterator is a list, which `next` does not take.
