@@ -192,7 +192,7 @@ def instance_check(
     ordered = value.without("set")._replace(shape="" if value.shape == "set" else value.shape)
     if_false: Layer = {path: ordered} if names & _SETS else {}
     if names <= _SETS:
-        orders = value.orders or (Order(frame.site(classes), "a set", "set"),)
+        orders = value.orders or (Order(frame.site(classes), "a set", "set", is_supposed=True),)
         return {path: value._replace(shape="set", orders=orders)}, if_false
     if names <= {"str", "bytes"}:
         return {path: derived(value, shape="text")}, if_false

@@ -85,6 +85,9 @@ class Closure:
         self.defaults = defaults
         self.given_to: cst.CSTNode | None = None  # the object to whose method it was passed
         self.result: Value | None = None  # when unknown code calls it
+        self.is_inert = (
+            False  # a call with nothing of interest gave and changed nothing of interest
+        )
         self.running = False
         self.called = False
         self.escaped = False

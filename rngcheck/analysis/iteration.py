@@ -150,5 +150,6 @@ def leave(frame: Frame, loop: Loop) -> None:
     for name, overwrites in loop.assigned.items():
         value = frame.env.get(name) if overwrites else None
         if value is not None and value.flags & loop.element:
-            orders = union(value.orders, orders_of([loop], "value"))
+            left = tuple(order._replace(is_leftover=True) for order in orders_of([loop], "value"))
+            orders = union(value.orders, left)
             frame.env.set(name, value._replace(orders=orders, const=None))

@@ -18,12 +18,12 @@ from rngcheck.analysis.values import (
     Pending,
     Stream,
     Value,
+    carries,
     derived,
     either,
     join,
     join_all,
     rebuilt,
-    within,
 )
 from rngcheck.project.modules import Module, Scope
 from rngcheck.project.symbols import External, Symbol, Variable
@@ -67,7 +67,7 @@ def given_by(frame: Frame, definition: Definition, node: cst.CSTNode) -> Value:
     report, so only what it could not judge goes on, as if it began here.
     """
     value = frame.value_of(definition)
-    if not any(part.orders or part.readings for part in within(value)):
+    if not carries(value):
         return value
     module = frame.scope.module
 

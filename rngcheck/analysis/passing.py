@@ -63,6 +63,7 @@ def cargo_of(frame: Frame, value: Value) -> list[Cargo]:
     for route, part in parts:
         if part.orders:
             orders = [o for o in part.orders if o.slot is not None or not frame.has_caller]
+            orders = [order for order in orders if not order.is_leftover]
             for form in sorted({order.form for order in orders}):
                 found.append(Cargo(route, part, tuple(o for o in orders if o.form == form)))
         if part.readings and (part is value or not value.readings):
@@ -140,7 +141,11 @@ class Passing:
                 else:
                     nested = slot.is_inside or stand_in.nested
                     order = order._replace(via=slot.argument, nested=nested, elements=slot.elements)
-            found.append(order._replace(form=stand_in.form, paired=stand_in.paired))
+            found.append(
+                order._replace(
+                    form=stand_in.form, paired=stand_in.paired, is_leftover=stand_in.is_leftover
+                )
+            )
         return found
 
     def _readings_behind(self, stand_in: Reading) -> list[Reading]:
@@ -158,6 +163,11 @@ class Passing:
 
         return rebuilt(value, restore)
 
+    def _is_weak(self, leak: events.OrderLeak) -> bool:
+        """Say whether a callee's use is likely harmless for the dict that it was given."""
+        passed = self._slots[0].orders[0]
+        return passed.form == "dict" and leak.how.startswith("decides") and "draw" not in leak.how
+
     def call(self, callee: Scope, arguments: dict[str, Value]) -> Summary | None:
         """Walk the callee with stand-ins, and take over its events."""
         frame = self._frame
@@ -168,6 +178,8 @@ class Passing:
             context = context._replace(loop=loop, loop_depth=frame.context.loop_depth + 1)
         summary = frame.oracle.summary(callee, context)
         for event in summary.events if summary else ():
+            if isinstance(event, events.OrderLeak) and self._is_weak(event):
+                event = event._replace(suspected=True)
             if isinstance(event, events.OrderLeak | events.ObjectElements):
                 for order in self.orders_behind(event.order):
                     frame.emit(event._replace(order=order))

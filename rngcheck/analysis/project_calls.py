@@ -176,6 +176,9 @@ def _follow_cargo(
     frame: Frame, callee: Scope, bound: dict[str, Argument], name: str, cargo: Cargo
 ) -> tuple[Value, list[tuple[str, Value]]]:
     """Return what the callee gives back and stores of one thing that it is passed."""
+    if callee is frame.scope and frame.has_caller and name in dict(frame.context.arguments):
+        # What it does with this argument is being worked out right here.
+        return (bound[name].value if not cargo.route else UNKNOWN), []
     passing = Passing(frame)
     arguments = _private_lists(callee, bound)
     if cargo.holder.flags & OMITTED:

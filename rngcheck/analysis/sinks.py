@@ -99,8 +99,9 @@ def formatted(frame: Frame, arguments: Iterable[Argument]) -> Value:
 
 def decided_by(frame: Frame, argument: Argument, node: cst.CSTNode, how: str) -> None:
     """Note a use that matters only if the order has already shaped the value."""
-    if argument.value.orders:
-        leak(frame, (o for o in argument.value.orders if o.form == "value"), node, how)
+    for order in argument.value.orders:
+        if order.form == "value":
+            leak(frame, [order], node, how, suspected=order.is_leftover)
 
 
 def escape(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, callee: str) -> None:

@@ -12,15 +12,16 @@ from rngcheck.analysis.assignment import assign, fill, key_of, orders_of, set_na
 from rngcheck.analysis.environment import ONLY_MATCH, Layer
 from rngcheck.analysis.events import Reach
 from rngcheck.analysis.expressions import argument, closure
-from rngcheck.analysis.frame import Argument, Frame, Loop
+from rngcheck.analysis.frame import Argument, Closure, Frame, Loop
 from rngcheck.analysis.library_calls import noted
 from rngcheck.analysis.methods import extend
-from rngcheck.analysis.syntax import called_name, descendants, last_name, path_of
+from rngcheck.analysis.syntax import called_name, descendants, last_name, path_of, paths_in
 from rngcheck.analysis.values import (
     NONE,
     UNKNOWN,
     Alias,
     Value,
+    carries,
     derived,
     union,
     within,
@@ -28,6 +29,7 @@ from rngcheck.analysis.values import (
 
 # Loops are walked twice when the first pass changed what the second would see.
 _DEEPEST_REPEATED_LOOP = 3
+_BRANCHING = {cst.If, cst.For, cst.While, cst.Try}
 _DIAGNOSTICS = {
     "debug",
     "info",
@@ -48,8 +50,22 @@ class StatementVisitor(cst.CSTVisitor):
         self.frame = frame
 
     def walk(self, statements: Sequence[cst.CSTNode]) -> None:
+        frame = self.frame
         for statement in statements:
-            self.on_visit(statement)
+            if (
+                not frame.has_caller
+                or type(statement) not in _BRANCHING
+                or self._concerns_caller(statement)
+            ):
+                self.on_visit(statement)
+
+    def _concerns_caller(self, statement: cst.CSTNode) -> bool:
+        """Say whether a statement can touch anything that the caller passed."""
+        frame = self.frame
+        if frame.omits_seed or frame.unordered_loops():
+            return True
+        values = filter(None, map(frame.env.get, paths_in(statement)))
+        return any(carries(value) or _is_closure(value) for value in values)
 
     def visit_SimpleStatementLine(self, node: cst.SimpleStatementLine) -> None:
         self.walk(node.body)
@@ -165,7 +181,10 @@ class StatementVisitor(cst.CSTVisitor):
         frame = self.frame
         if node.exc is not None:
             raised = argument(frame, node.exc)
-            sinks.leak(frame, sinks.shown(frame, raised), node.exc, "shows in an exception")
+            for order in sinks.shown(frame, raised):
+                # A callee's complaint about its argument is seldom one that this caller meets.
+                is_doubtful = frame.has_caller or order.is_leftover
+                sinks.leak(frame, [order], node.exc, "shows in an exception", is_doubtful)
             loops = frame.unordered_loops(raised.value)
             sinks.leak_loops(frame, loops, node.exc, "decides which error comes first", True)
             sinks.reach(frame, raised.value, node.exc, "escape")
@@ -359,6 +378,10 @@ class StatementVisitor(cst.CSTVisitor):
 
 def _causes(value: Value) -> set[object]:
     return {cause for part in within(value) for cause in (*part.orders, *part.readings)}
+
+
+def _is_closure(value: Value) -> bool:
+    return any(type(ref) is Closure for ref in value.refs)
 
 
 def _ends(node: cst.BinaryOperation) -> list[cst.BaseExpression]:

@@ -15,6 +15,8 @@ from rngcheck.analysis.values import (
     Order,
     Reading,
     Value,
+    all_orders,
+    carries,
     either,
     join_all,
     rebuilt,
@@ -41,12 +43,28 @@ def summarise(frame: Frame, results: list[Argument]) -> Summary:
         for leak in leaks:
             if leak.order.via not in frame.sorted_in_place:
                 frame.emit(leak)
+    results = _usual(frame, results)
     is_lazy = frame.activations[0].yielded is not None
     result = _exported(
         frame, either(value for _, value in results), scope.is_private, is_lazy=is_lazy
     )
     events = [e for _, e in frame.events if not frame.has_caller or _concerns_caller(frame, e)]
     return Summary(result, stores, arguments, tuple(events))
+
+
+def _usual(frame: Frame, results: list[Argument]) -> list[Argument]:
+    """Leave out what a function gives only in some special case, when it mostly gives objects."""
+    opaque = sum(not value.shape and not carries(value) for _, value in results)
+    if not opaque or (frame.scope.is_private and not frame.has_caller):
+        return results
+    sets = sum(value.has("set") for _, value in results)
+
+    def is_usual(value: Value) -> bool:
+        if value.has("set"):
+            return opaque <= sets + (not frame.has_caller)
+        return not all_orders(value) or (frame.has_caller and opaque == 1)
+
+    return [result for result in results if is_usual(result.value)]
 
 
 def report_returned(frame: Frame, results: list[Argument], holder: Definition | None) -> None:
@@ -101,7 +119,7 @@ def _exported(
     """
 
     def goes_on(order: Order) -> bool:
-        if order.via in frame.sorted_in_place:
+        if order.via in frame.sorted_in_place or order.is_supposed:
             return False
         if frame.has_caller:
             return order.slot is not None

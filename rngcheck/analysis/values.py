@@ -42,6 +42,8 @@ class Order(NamedTuple):
     elements: str = ""  # the shape of the elements at `via`, or "object"
     paired: bool = False  # elements were matched with positions
     from_list: bool = False  # it is `set(xs)` of something that has an order of its own
+    is_leftover: bool = False  # a variable that a loop's last pass happened to leave
+    is_supposed: bool = False  # known only from an `isinstance` test
     slot: int | None = None  # it stands in for a caller's orders
 
     def used_at(self, site: Site, elements: str = "") -> Order:
@@ -228,6 +230,12 @@ def within(value: Value) -> list[Value]:
         if outer.item is not None or outer.entry is not None or outer.fields:
             found += contents(outer)
     return found
+
+
+def carries(value: Value) -> bool:
+    if value.orders or value.readings:
+        return True
+    return bool(value.item or value.entry or value.fields) and any(map(carries, contents(value)))
 
 
 def all_orders(value: Value) -> list[Order]:

@@ -23,6 +23,7 @@ from rngcheck.analysis.values import (
     RESULT,
     UNKNOWN,
     Value,
+    carries,
     derived,
     either,
     element_of,
@@ -149,6 +150,12 @@ def _run_closure(frame: Frame, closure: Closure, site: CallSite | None) -> Value
     """Walk a closure where it is called; with no call, as if unknown code called it."""
     if closure.running or (len(frame.activations) > _DEEPEST_CLOSURE_CALL and site):
         return derived(*site.values) if site else UNKNOWN
+    is_plain = (
+        site is not None and not frame.unordered_loops() and not any(map(carries, site.values))
+    )
+    if site and is_plain and closure.is_inert:
+        closure.escaped = True  # walk it once more at the end, with all that is known by then
+        return derived(*site.values)
     node = closure.node
     closure.running = closure.called = True
     reachable, frame.reachable = frame.reachable, True
@@ -184,6 +191,8 @@ def _run_closure(frame: Frame, closure: Closure, site: CallSite | None) -> Value
     )
     frame.reachable, closure.running = reachable, False
     result = either(value for _, value in results)
+    changes = [value for exit in activation.exits for value in exit.values() if value]
+    closure.is_inert = is_plain and not result.refs and not any(map(carries, [result, *changes]))
     if site is None:
         report_returned(frame, results, holder=None)
         closure.result = result
