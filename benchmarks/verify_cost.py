@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -14,7 +16,6 @@ from random import Random
 from typing import Any, NamedTuple
 
 from benchmarks import tools
-from benchmarks.timing import Job, measure
 
 SITES, CULPRITS, SOAK_RUNS = 50, 3, 3
 MOST_RUNS, MOST_SLOWDOWN = 25, 1.15
@@ -151,6 +152,14 @@ def check_virus(scratch: Path, python: str) -> list[Row]:
     ]
 
 
+def cpu_seconds(command: list[str], folder: Path) -> float:
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, cwd=folder, env=env, stdout=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def check_wolves(scratch: Path, python: str, timings: int) -> list[Row]:
     folder = scratch / "wolves"
     agents = copy_example(python, "advanced.wolf_sheep", WOLF_SHEEP, folder) / "agents.py"
@@ -163,15 +172,18 @@ def check_wolves(scratch: Path, python: str, timings: int) -> list[Row]:
     right = verdicts[0] == marked(agents, "# culprit") and verdicts[1] >= marked(
         agents, "# harmless"
     )
-    jobs = {"plain": Job([python, "main.py"], folder)}
+    commands = {"plain": [python, "main.py"]}
     for name, run in (("watched", "main_run_1"), ("pinned", f"main_run_{SOAK_RUNS + 2}")):
-        jobs[name] = Job(["sh", str(root / "meta" / run / "replay.sh")], folder)
-    measure(jobs, 1)  # writes the bytecode
-    costs = measure(jobs, timings)
+        commands[name] = ["sh", str(root / "meta" / run / "replay.sh")]
+    # Taking turns spreads the machine's drift, and the first turn only writes the bytecode.
+    turns = [{n: cpu_seconds(commands[n], folder) for n in commands} for _ in range(timings + 1)][
+        1:
+    ]
+    plain = statistics.median(turn["plain"] for turn in turns)
     rows = [Row("wolf_sheep: runs to confirm 3 of 6 plants", report["total_runs"], "", right)]
     for name in ("watched", "pinned"):
-        ratio = costs[name].seconds / costs["plain"].seconds
-        against = f"{name} run / plain run of {costs['plain'].seconds:.2f} s"
+        ratio = statistics.median(turn[name] / turn["plain"] for turn in turns)
+        against = f"{name} run / plain run of {plain:.2f} CPU s"
         rows.append(Row(against, f"{ratio:.2f}", MOST_SLOWDOWN, ratio <= MOST_SLOWDOWN))
     return rows
 

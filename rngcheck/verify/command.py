@@ -51,7 +51,7 @@ def run(
     workflows = choose(settings, args, command)
     outputs = tuple(pattern for workflow in workflows for pattern in workflow.outputs)
     scope = Scope(workflows[0].folder, outputs, settings.ignore, ())
-    root, sites, progress = _new_run_root(settings.run_root), Sites(findings), Progress(settings)
+    root, sites, progress = _new_run_root(args.run_root), Sites(findings), Progress(settings)
     try:
         with protected(scope, root, settings.max_backup_mb) as workspace:
             allowlist = Allowlist(settings.volatile)
@@ -77,7 +77,7 @@ def run(
 
 def restore(root: str) -> int:
     """`--verify --restore`. Commands run in the working folder, and workflows in `root`."""
-    keep_in = _new_run_root("")
+    keep_in = _new_run_root(None)
     folders = dict.fromkeys((os.getcwd(), os.path.realpath(root)))
     done = [changes for folder in folders if (changes := restore_after_kill(folder, keep_in))]
     paths = [
@@ -93,7 +93,7 @@ def restore(root: str) -> int:
     return 0
 
 
-def _new_run_root(chosen: str) -> str:
+def _new_run_root(chosen: str | None) -> str:
     """By default outside the project, where a program that lists its folder cannot see it."""
     if not chosen:
         # rngcheck: ignore[RNG005] the folder's name says when it was made

@@ -132,19 +132,18 @@ class Runner:
         )
 
     def _prepare(self, run: Run, timeout: float) -> Launch:
+        pinned = run.variation.mode == "pinned"
+        offset = run.variation.salts.get(HASHES, 0) if pinned else run.number
+        hash_seed = str(1 + self._hash_seeds + offset)
         plan = os.path.join(run.meta, "plan.json")
         with open(plan, "w", encoding="utf-8") as file:
-            json.dump(self._plan(run.variation), file)
+            json.dump(self._plan(run.variation, hash_seed), file)
         env = {**users_environment(), **self.workflow.env}
-        pinned = run.variation.mode == "pinned"
-        hash_seed = self._hash_seeds + (
-            run.variation.salts.get(HASHES, 0) if pinned else run.number
-        )
         added = {
+            "PYTHONHASHSEED": hash_seed,
             **self.workflow.env,
             PLAN_VARIABLE: plan,
             "PYTHONPATH": os.pathsep.join(filter(None, (_BOOT_FOLDER, env.get("PYTHONPATH")))),
-            "PYTHONHASHSEED": str(hash_seed + 1),
             # pytest caches the modules whose asserts it rewrites, and would cache probes with them.
             "PYTEST_ADDOPTS": f"{env.get('PYTEST_ADDOPTS', '')} --assert=plain".strip(),
         }
@@ -154,7 +153,7 @@ class Runner:
         logs = (run.stdout_log, run.stderr_log)
         return Launch(flow.command, flow.folder, env, flow.stdin, *logs, timeout, most_bytes)
 
-    def _plan(self, variation: Variation) -> Plan:
+    def _plan(self, variation: Variation, hash_seed: str) -> Plan:
         bench = self.bench
         catalog = Catalog(bench.options.libraries)
         apis: dict[str, list[str]] = {}
@@ -168,6 +167,7 @@ class Runner:
         return Plan(
             mode=variation.mode,
             nonce=self._nonce,
+            hash_seed=hash_seed,
             stress=variation.stress,
             salts=dict(variation.salts),
             files=bench.sites.files,

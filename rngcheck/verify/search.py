@@ -12,7 +12,7 @@ from rngcheck.verify.shim.protocol import HASHES, REVERSED
 from rngcheck.verify.soak import Soak
 
 _QUIET_ROUNDS = 3
-_ROUNDS_BEFORE_GIVING_UP = 8  # a new salt leaves a tossed coin as it was half of the time
+_ROUNDS_BEFORE_GIVING_UP = 12  # a new salt leaves a tossed coin as it was half of the time
 _AGREEMENTS = 8  # runs that must repeat an earlier output, before chance is ruled out
 _MANY_SITES = 5  # for each culprit
 _SLOWDOWN_ALLOWED = 20

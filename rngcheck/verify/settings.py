@@ -48,7 +48,6 @@ class Settings(NamedTuple):
     workflows: tuple[Workflow, ...] = ()
     volatile: tuple[Volatile, ...] = ()
     ignore: tuple[str, ...] = ()  # absolute globs
-    run_root: str = ""
     runs: int = 3
     timeout: float = 600
     max_runs: int = 100
@@ -116,8 +115,6 @@ def _setting(label: str, key: str, value: Any, defaults: Workflow) -> Any:
             return tuple(_volatile(label, entry) for entry in _typed(label, value, list))
         case "ignore":
             return _globs(label, value, defaults.folder)
-        case "run-root":
-            return os.path.join(defaults.folder, _typed(label, value, str))
         case "runs":
             return whole_number(label, value, 2)
         case "max-runs":

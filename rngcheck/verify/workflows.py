@@ -31,10 +31,7 @@ def with_flags(settings: Settings, args: Namespace) -> Settings:
         settings = settings._replace(timeout=positive_number("--timeout", args.timeout))
     if args.max_runs is not None:
         settings = settings._replace(max_runs=whole_number("--max-runs", args.max_runs, 0))
-    return settings._replace(
-        run_root=args.run_root or settings.run_root,
-        pin_secrets=args.pin_secrets or settings.pin_secrets,
-    )
+    return settings._replace(pin_secrets=args.pin_secrets or settings.pin_secrets)
 
 
 def choose(settings: Settings, args: Namespace, command: list[str]) -> list[Workflow]:

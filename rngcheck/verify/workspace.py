@@ -102,9 +102,9 @@ def protected(scope: Scope, run_root: str, most_mb: float) -> Iterator[Workspace
             yield workspace
         finally:
             with _signals_deferred():
-                workspace.guard("done")
-                # If a restore failed part-way, the copies are all that is left of some files.
+                # If a restore is unfinished, the copies stay and the watchdog tries again.
                 if not os.path.exists(_run_file(store)):
+                    workspace.guard("done")
                     workspace.give_back_strangers(os.path.join(run_root, "earlier"))
                     workspace.snapshot.discard()
 
@@ -112,7 +112,7 @@ def protected(scope: Scope, run_root: str, most_mb: float) -> Iterator[Workspace
 def restore_after_kill(folder: str, keep_in: str) -> Changes | None:
     """New files stay, since by now they may be the user's."""
     store = _store(folder)
-    with _locked(store), _signals_deferred():
+    with _locked(folder), _signals_deferred():
         return _recover(store, keep_in)
 
 
@@ -124,6 +124,7 @@ def clean_up_after_kill(store: str, group: int) -> None:
 
 def _recover(store: str, late_keep_in: str = "") -> Changes | None:
     if not (snapshot := Snapshot.left_in(store)):
+        shutil.rmtree(store, ignore_errors=True)  # the copying was cut short, and nothing ran
         return None
     try:
         with open(_run_file(store), encoding="utf-8") as file:
@@ -147,21 +148,26 @@ def _run_file(store: str) -> str:
     return os.path.join(store, "run.json")
 
 
-@contextmanager
-def _locked(store: str) -> Iterator[int]:
+def _make_state_folder(path: str) -> None:
     try:
-        os.makedirs(os.path.dirname(store), 0o700, exist_ok=True)
-        lock = os.open(f"{store}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+        os.makedirs(path, 0o700, exist_ok=True)
     except OSError as error:
         raise UsageError(
-            f"cannot keep copies of your files in {os.path.dirname(store)}: {error.strerror}; "
+            f"cannot keep copies of your files in {path}: {error.strerror}; "
             "set XDG_STATE_HOME to a folder that can be written"
         ) from error
+
+
+@contextmanager
+def _locked(folder: str) -> Iterator[int]:
+    lock = os.open(folder, os.O_RDONLY)
     try:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise UsageError("another --verify is running in this folder") from None
+        except OSError:  # NFS cannot lock a folder; the saved copies then keep a second one out
+            pass
         yield lock
     finally:
         os.close(lock)

@@ -42,8 +42,7 @@ UNHEALTHY = {
 
 
 @pytest.mark.parametrize("cause", UNHEALTHY)
-def test_an_unhealthy_run_halts(project, cause, monkeypatch):
-    monkeypatch.delenv("PYTEST_CURRENT_TEST")
+def test_an_unhealthy_run_halts(project, cause):
     project.configure("max-output-mb = 1" + "\ntimeout = 0.5" * ("finish" in cause))
     result = project.verify_script(UNHEALTHY[cause])
     assert result.code == 2
@@ -60,8 +59,7 @@ def test_a_declared_output_must_be_written_by_the_run(project):
     assert (result.code, "did not write result.csv" in result.err) == (2, True)
 
 
-def test_a_workflow_may_expect_a_fault(project, monkeypatch):
-    monkeypatch.delenv("PYTEST_CURRENT_TEST")
+def test_a_workflow_may_expect_a_fault(project):
     project.configure('expect = ["step-error"]')
     assert project.verify_script(SWALLOWED_STEP).code == 0
 

@@ -27,6 +27,28 @@ def test_each_marked_line_gets_its_verdict(project, program):
     assert all("#" in lines[number] for number in got if got[number] == "confirmed")
 
 
+def test_a_helpers_draw_is_blamed_only_on_the_step_that_uses_it(project):
+    project.write("noise.py", "import random\ndef noise():\n    return random.random()")
+    result = project.verify_script("""
+        from noise import noise
+        class QuietAgent:
+            def step(self, world):
+                noise()
+        class LoudAgent:
+            def step(self, world):
+                print(noise())
+        QuietAgent().step(None)
+        LoudAgent().step(None)
+    """)
+    assert result.verdicts == {("main.py", 4): "no-effect", ("main.py", 7): "confirmed"}
+
+
+def test_a_hash_seed_that_the_workflow_fixes_makes_text_order_fragile(project):
+    project.configure('env = { PYTHONHASHSEED = "0" }')
+    result = project.verify_script("print(list({'ada', 'bo', 'cy', 'di'}))")
+    assert (result.code, result.verdicts) == (0, {("main.py", 1): "fragile"})
+
+
 def test_a_source_that_escapes_pinning_confirms_nothing(project):
     result = project.verify_script("""
         import random

@@ -19,6 +19,7 @@ from .runtime import PINNED, note, note_varies, plan, salt, scramble
 _NUMBERS = (int, float, complex, range)
 _DEPTH = 4
 _NO_SUCH_PID = 2**22  # above every real one, so that a signal to it reaches nothing
+_TEXT_HASH_VARIES = os.environ.get("PYTHONHASHSEED") in (plan["hash_seed"], "random", "", None)
 _HASHED_AS_TEXT = ("datetime", "_datetime", "pathlib")
 
 _serials: dict[int, tuple[int, object]] = {}
@@ -48,7 +49,7 @@ def is_volatile(thing: Any, depth: int = _DEPTH) -> bool | None:
     """Say whether its hash differs between processes. None means that it cannot be told."""
     method = _hash_of(type(thing))
     if method in (str.__hash__, bytes.__hash__, Enum.__hash__):
-        return bool(thing) or isinstance(thing, Enum)
+        return _TEXT_HASH_VARIES and (isinstance(thing, Enum) or bool(thing))
     if thing is None:
         return sys.version_info < (3, 12)
     if isinstance(thing, _NUMBERS):
@@ -56,7 +57,8 @@ def is_volatile(thing: Any, depth: int = _DEPTH) -> bool | None:
     if method is object.__hash__ or method is _counter_hash:
         return True
     if type(thing).__module__.partition(".")[0] in _HASHED_AS_TEXT:
-        return True if hasattr(thing, "isoformat") or isinstance(thing, os.PathLike) else None
+        is_known = hasattr(thing, "isoformat") or isinstance(thing, os.PathLike)
+        return _TEXT_HASH_VARIES if is_known else None
     if not depth:
         return None
     if isinstance(thing, (tuple, frozenset)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from .protocol import PROBES, SitePlan, Source, unflagged_key
+from .protocol import PROBES, SitePlan, Source, Use, unflagged_key
 from .runtime import IDENTITIES, note, plan
 
 _Place = tuple[int, int, int, int]
@@ -13,6 +13,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _COMPILERS = {"jit", "njit", "vectorize", "guvectorize", "stencil", "cfunc"}  # numba's
 _SEE_THROUGH_VIEWS = {"len", "isinstance", "type", "id", "super", "set", "frozenset"}
+_WALKERS = {"for", "unpack", "list", "tuple", "iter", "enumerate", "sorted", "join"}
 _FORMATTERS = {"print", "str", "repr", "format", "dumps", "dump"}
 _NEVER_SETS = (ast.Constant, ast.JoinedStr, ast.Lambda, ast.GeneratorExp, ast.Starred)
 
@@ -40,7 +41,7 @@ def _name(node: ast.expr) -> str:
     return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
-def _probe(at: ast.AST, name: str, *arguments: ast.expr | str | bool) -> ast.Call:
+def _probe(at: ast.AST, name: str, *arguments: ast.expr | str) -> ast.Call:
     function = ast.Attribute(ast.Name(PROBES, ast.Load()), name, ast.Load())
     values = [a if isinstance(a, ast.expr) else ast.Constant(a) for a in arguments]
     return ast.copy_location(ast.Call(function, values, []), at)
@@ -68,9 +69,7 @@ class _Instrumenter(ast.NodeTransformer):
             getattr(node, "ctx", None), (ast.Store, ast.Del)
         ):
             return node
-        # Before 3.12 every part of an f-string has the position of the whole.
-        is_part = isinstance(self._parents[node], ast.JoinedStr)
-        sites = [] if is_part else self._sites.pop(_place(node), [])
+        sites = self._take_sites(node)
         result: ast.expr = node
         for site in sorted(sites, key=lambda site: site["kind"] == "order"):
             note(site["key"], "placed", site["role"])
@@ -84,6 +83,8 @@ class _Instrumenter(ast.NodeTransformer):
     def _flagged(self, site: SitePlan, node: ast.expr, result: ast.expr) -> ast.expr:
         key = site["key"]
         if site["kind"] == "order":
+            if isinstance(node, ast.Call) and _name(node) == "pop":  # of a set, or of a set of sets
+                node.func = _probe(node.func, "pick", key, node.func)
             return self._reordered(key, node, result, deep=True)
         if site["kind"] == "falsy-seed":
             return _falsy_seed(key, node)
@@ -94,17 +95,25 @@ class _Instrumenter(ast.NodeTransformer):
         return _probe(node, probe, key, result)
 
     def _reordered(self, key: str, node: ast.expr, result: ast.expr, deep: bool) -> ast.expr:
-        """Sets inside the value are swapped for views only until the enclosing expression ends."""
+        use: Use = "walked" if self._consumer(node) in _WALKERS else "passed"
         parent = self._parents[node]
-        while isinstance(parent, (ast.keyword, ast.FormattedValue, ast.Starred)) or (
-            isinstance(self._parents.get(parent), ast.FormattedValue)
-            and isinstance(parent, ast.JoinedStr)
-        ):
+        while isinstance(parent, (ast.keyword, ast.FormattedValue, ast.Starred)):
             parent = self._parents[parent]
-        deep = deep and isinstance(parent, (ast.Call, ast.JoinedStr, ast.BinOp))
-        if deep:
+        if deep and use == "passed" and isinstance(parent, (ast.Call, ast.JoinedStr, ast.BinOp)):
+            # The sets inside the value are swapped for views only until this expression ends.
             self._settled.add(parent)
-        return _probe(node, "reorder", key, result, deep)
+            use = "opened"
+        return _probe(node, "reorder", key, result, use)
+
+    def _take_sites(self, node: ast.expr) -> list[SitePlan]:
+        # Before 3.12 every part of an f-string has the position of the whole.
+        if isinstance(self._parents[node], ast.JoinedStr):
+            return []
+        places = [whole := _place(node)]
+        if isinstance(node, (ast.Tuple, ast.GeneratorExp)):  # with its parentheses, or without
+            inside = [p for p in self._sites if whole[:2] <= p[:2] and p[2:] <= whole[2:]]
+            places = [place for place in inside if place[:2] <= (whole[0], whole[1] + 1)]
+        return [site for place in places for site in self._sites.pop(place, [])]
 
     def _unflagged(self, node: ast.expr, name: str) -> ast.expr:
         def key(source: Source) -> str:
@@ -129,7 +138,9 @@ class _Instrumenter(ast.NodeTransformer):
         if isinstance(parent, (ast.For, ast.comprehension)):
             return "for" if node is parent.iter else None
         if isinstance(parent, ast.FormattedValue):
-            return "format"
+            return "format" if node is parent.value else None
+        if isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mod):
+            return "format" if node is parent.right else None
         if isinstance(parent, ast.Assign) and isinstance(parent.targets[0], (ast.Tuple, ast.List)):
             return "unpack"
         return "for" if isinstance(parent, (ast.Starred, ast.YieldFrom)) else None

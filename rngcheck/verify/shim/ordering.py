@@ -11,10 +11,11 @@ from functools import partial
 from itertools import islice
 from types import ModuleType
 from typing import Any
+from weakref import WeakSet
 
 from .identity import canonical, is_volatile, note_address_hashed
 from .patching import Function, replace
-from .protocol import FORWARD, REVERSED
+from .protocol import FORWARD, REVERSED, Use
 from .runtime import (
     KINDS,
     PINNED,
@@ -34,6 +35,7 @@ _SURVEYED_HITS = 20
 _SURVEYED_ITEMS = 2_000
 _STRESSED_ITEMS = 1_000  # larger sets do not agree by luck, and are slow to pick from
 _DEPTH = 3
+_SET_ITERATORS = (set.__iter__, frozenset.__iter__, WeakSet.__iter__)
 
 _hits: Counter[str] = Counter()
 _kinds_seen: dict[str, set[type]] = {}
@@ -52,8 +54,8 @@ def install() -> None:
     replace(os, "scandir", partial(_listing, Listing))
 
 
-def reorder(key: str, value: Any, deep: bool = False) -> Any:
-    """Return the value in this run's order for the site. With `deep`, also the sets it holds."""
+def reorder(key: str, value: Any, use: Use = "passed") -> Any:
+    """Return the value in this run's order for the site."""
     is_flagged = key in KINDS
     if is_flagged:
         note(key, "reached")
@@ -63,9 +65,12 @@ def reorder(key: str, value: Any, deep: bool = False) -> Any:
         value = value.original
     if type(value) in (set, frozenset):
         return _reorder_set(key, value)
+    if use == "walked" and getattr(type(value), "__iter__", None) in _SET_ITERATORS:
+        view = _reorder_set(key, set(value))  # a subclass cannot be copied, but need not be
+        return view if isinstance(view, SetView) else value
     if is_flagged:
         value = _reorder_derived(key, value)
-    return _reorder_within(key, value, _DEPTH) if deep else value
+    return _reorder_within(key, value, _DEPTH) if use == "opened" else value
 
 
 def pick(key: str, pop: Any) -> Any:

@@ -154,7 +154,7 @@ def fallen_back(key: str, value: Any) -> Any:
 def step_failed() -> None:
     error = sys.exc_info()[1]
     # A test may expect the error, and StopIteration is how a generator-driven step ends.
-    if not isinstance(error, StopIteration) and "PYTEST_CURRENT_TEST" not in os.environ:
+    if not isinstance(error, StopIteration) and "_pytest" not in sys.modules:
         code = sys._getframe(1).f_code
         place = f"{os.path.basename(code.co_filename)}:{code.co_firstlineno}"
         note("", "step-error", f"{type(error).__name__} left {code.co_name}() at {place}")

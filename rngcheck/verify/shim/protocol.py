@@ -20,6 +20,10 @@ HASHES = "hashes"  # the key that stands for the hash seed and for objects' addr
 # pinned: every source follows from its site's salt.
 Mode = Literal["real", "stress", "pinned"]
 
+# What becomes of a value whose order is varied: it is only iterated, or handed on as it is, or
+# handed to code that may also walk the sets inside it.
+Use = Literal["walked", "passed", "opened"]
+
 Source = Literal["seed", "draw", "private-draw", "bytes", "clock", "order", "listing", "identity"]
 
 # The sources that a finding of each kind answers for, while its call is running.
@@ -76,6 +80,7 @@ class SitePlan(TypedDict):
 class Plan(TypedDict):
     mode: Mode
     nonce: str  # keeps pinned entropy unguessable from outside the run root
+    hash_seed: str  # if the process has another, the user fixed it
     stress: int  # the salt of a stress run
     salts: dict[str, int]
     files: dict[str, list[SitePlan]]

@@ -35,7 +35,6 @@ Keys = tuple[str, ...]
 _SHIM_FOLDER = os.path.dirname(__file__)
 _PROJECT = tuple(os.path.join(folder, "") for folder in plan["project"])
 _LIBRARY_FOLDERS = (_SHIM_FOLDER, os.path.join(os.path.dirname(os.__file__), ""))
-_LIBRARY_PARTS = {"site-packages", "dist-packages"}
 _SCRIPTS = os.path.join(os.path.realpath(sys.prefix), "bin", "")
 
 
@@ -82,13 +81,16 @@ def scramble(*parts: object) -> int:
 
 
 def is_library(path: str) -> bool:
-    return path.startswith(_LIBRARY_FOLDERS) or not _LIBRARY_PARTS.isdisjoint(path.split(os.sep))
+    return path.startswith(_LIBRARY_FOLDERS) or "/site-packages" in path or "/dist-packages" in path
 
 
 def project_path(filename: str) -> str:
     """Return the real path of a file of the user's, and "" for any other."""
     if filename not in _project_paths:
-        path = "" if filename.startswith("<") else os.path.realpath(filename)
+        # Resolving the links of every library module would cost more than all the probes.
+        is_foreign = filename.startswith("<") or is_library(filename)
+        may_matter = not is_foreign or filename in plan["files"]
+        path = os.path.realpath(filename) if may_matter else ""
         own = path.startswith(_PROJECT) and not (is_library(path) or path.startswith(_SCRIPTS))
         _project_paths[filename] = path if own or path in plan["files"] else ""
     return _project_paths[filename]

@@ -25,6 +25,8 @@ from .streams import stream
 _WATCH = "_rngcheck_watch"
 _WATCHED_METHODS = ("random", "getrandbits", "_randbelow")  # every draw goes through these
 _TAIL = 0.02  # the share of the range, at either end, that a stressed first draw falls in
+# By salt. The search's odd rounds get both ends, and so do its even ones.
+_TAIL_STARTS = {REVERSED: 0, FORWARD: 1 - _TAIL, 3: 1 - _TAIL, 4: 0, 5: 0}
 
 _unseeded_states: set[int] = set()
 _stressed: set[tuple[str, Keys]] = set()
@@ -71,7 +73,7 @@ class _Watch:
 
     def _randbelow(self, limit: int) -> int:
         source, stress = self._source()
-        if stress in (REVERSED, FORWARD) and limit < 2**53:
+        if stress in _TAIL_STARTS and limit < 2**53:
             return min(int(limit * _towards_an_end(Twister.random(source), stress)), limit - 1)
         drawn = Twister.getrandbits(source, limit.bit_length())
         while drawn >= limit > 0:
@@ -85,9 +87,7 @@ def install() -> None:
 
 def _towards_an_end(fraction: float, stress: int) -> float:
     """One low and one high first draw keep a tossed coin from agreeing with itself by luck."""
-    if stress == REVERSED:
-        return fraction * _TAIL
-    return 1 - _TAIL + fraction * _TAIL if stress == FORWARD else fraction
+    return _TAIL_STARTS[stress] + fraction * _TAIL if stress in _TAIL_STARTS else fraction
 
 
 def _patch(random: Any) -> None:
@@ -158,8 +158,10 @@ def _restoring(setstate: Function) -> Function:
         setstate(generator, state)
         if hash(tuple(state[1])) not in _unseeded_states:
             _unwatch(generator)
-        elif _WATCH not in vars(generator):
+            return
+        if _WATCH not in vars(generator):
             generator.seed()
             setstate(generator, state)
+        vars(generator)[_WATCH].rewindable = True
 
     return restore

@@ -16,7 +16,7 @@ from .runtime import RECORDS, is_library, note, plan, scramble
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _CHUNK = 1 << 20
 _WATCHED = tuple(os.path.join(path, "") for path in plan["watched"])
-_FLAGGED_NAMES = {os.path.basename(path) for path in plan["files"]}
+_FLAGGED_NAMES = tuple(os.path.basename(path) for path in plan["files"])
 _CACHES = ("~/.cache", "~/Library/Caches", os.environ.get("XDG_CACHE_HOME") or "~/.cache")
 _LEFT_ALONE = tuple(
     os.path.join(os.path.realpath(os.path.expanduser(folder)), "")
@@ -31,7 +31,7 @@ def on_open(path: Any, _mode: object, flags: int) -> None:
         return
     if flags & _WRITING:
         _before_change(os.path.realpath(os.fsdecode(path)))
-    elif os.path.basename(name := os.fsdecode(path)) in _FLAGGED_NAMES:
+    elif (name := os.fsdecode(path)).endswith(_FLAGGED_NAMES):
         note("", "read", os.path.realpath(name))
 
 
