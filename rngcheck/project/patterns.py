@@ -10,7 +10,7 @@ from functools import cache
 
 from rngcheck.errors import UsageError
 
-_WILDCARD = re.compile(r"\[.*\]|\\.|[*?!/\s]")
+_WILDCARD = re.compile(r"\[.*\]|\\.|[*?!\s]")
 _ONLY_STARS = re.compile(r"(^!?|/)\*(\*?)(/?)\s*$")
 
 
@@ -19,8 +19,8 @@ class Patterns:
         self._prefix = os.path.join(folder, "")
         self._lines = [line for line in lines if line.strip() and not line.startswith("#")]
         # A usual .gitignore has a hundred patterns, few of which ever apply. So a pattern is
-        # compiled and tried only for a path that holds its longest literal part.
-        self._literals = [max(_WILDCARD.split(line), key=len) for line in self._lines]
+        # compiled and tried only for a name that holds the plain text of its last part.
+        self._literals = [_plain_text(line) for line in self._lines]
         self._any_literal = re.compile("|".join(map(re.escape, sorted(set(self._literals)))))
 
     @classmethod
@@ -43,11 +43,12 @@ class Patterns:
 
         A folder's path ends in a separator.
         """
-        relative = path.removeprefix(self._prefix).replace(os.sep, "/")
-        if self._any_literal.search(relative):
+        name = path.rstrip(os.sep).rpartition(os.sep)[2]
+        if self._any_literal.search(name):
+            relative = path.removeprefix(self._prefix).replace(os.sep, "/")
             for literal, line in zip(self._literals[::-1], self._lines[::-1], strict=True):
                 with suppress(ValueError, re.error):  # git passes over a malformed line
-                    if literal in relative and _compile(line).fullmatch(relative):
+                    if literal in name and _compile(line).fullmatch(relative):
                         return not line.startswith("!")
         return None
 
@@ -56,6 +57,11 @@ class Patterns:
         start = len(os.path.commonpath([path, self._prefix])) + 1
         ends = [index + 1 for index in range(start, len(path)) if path[index] == os.sep]
         return any(self.match(path[:end]) for end in [*ends, len(path)])
+
+
+def _plain_text(line: str) -> str:
+    last_part = _WILDCARD.sub("*", line.rstrip()).rstrip("/").rpartition("/")[2]
+    return max(last_part.split("*"), key=len)
 
 
 @cache
