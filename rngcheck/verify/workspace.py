@@ -80,8 +80,9 @@ class Workspace:
 @contextmanager
 def protected(scope: Scope, run_root: str, most_mb: float) -> Iterator[Workspace]:
     store = _store(scope.folder)
+    _make_state_folder(os.path.dirname(store))
     with (
-        _locked(store) as lock,
+        _locked(scope.folder) as lock,
         _handling_signals(signal.default_int_handler),
         ExitStack() as stack,
     ):
