@@ -17,11 +17,11 @@ _ONLY_STARS = re.compile(r"(^!?|/)\*(\*?)(/?)\s*$")
 class Patterns:
     def __init__(self, folder: str, lines: Sequence[str]) -> None:
         self._prefix = os.path.join(folder, "")
-        self._lines = [line for line in lines if line.strip() and not line.startswith("#")]
+        lines = [line for line in lines if line.strip() and not line.startswith("#")]
         # A usual .gitignore has a hundred patterns, few of which ever apply. So a pattern is
         # compiled and tried only for a name that holds the plain text of its last part.
-        self._literals = [_plain_text(line) for line in self._lines]
-        self._any_literal = re.compile("|".join(map(re.escape, sorted(set(self._literals)))))
+        self._last_first = [(_plain_text(line), line) for line in reversed(lines)]
+        self._any_literal = re.compile("|".join(re.escape(text) for text, _ in self._last_first))
 
     @classmethod
     def from_setting(cls, label: str, folder: str, globs: Sequence[str]) -> Patterns:
@@ -46,9 +46,9 @@ class Patterns:
         name = path.rstrip(os.sep).rpartition(os.sep)[2]
         if self._any_literal.search(name):
             relative = path.removeprefix(self._prefix).replace(os.sep, "/")
-            for literal, line in zip(self._literals[::-1], self._lines[::-1], strict=True):
+            for line in [line for literal, line in self._last_first if literal in name]:
                 with suppress(ValueError, re.error):  # git passes over a malformed line
-                    if literal in name and _compile(line).fullmatch(relative):
+                    if _compile(line).fullmatch(relative):
                         return not line.startswith("!")
         return None
 
