@@ -108,11 +108,20 @@ class Relevance:
             found: dict[Space, None] = {}
             for scope in writers(definition):
                 mentions = self._mentioned(scope, hops - 1)
-                found.update(mentions.spaces)
+                found.update(
+                    dict.fromkeys(s for s in mentions.spaces if self._can_be(definition, s))
+                )
                 for inner in mentions.definitions if hops > 1 else ():
                     found.update(self.reach(inner, hops - 1))
             self._reach[key] = found
         return self._reach[key]
+
+    def _can_be(self, definition: Definition, space: Space) -> bool:
+        if type(space) is External:
+            return self._catalog.has_members(space.path)
+        return type(space) is Scope or (
+            type(definition) is Variable and not definition.owner.is_class
+        )
 
     def _is_trigger(self, space: Space) -> bool:
         if isinstance(space, External):
@@ -131,7 +140,7 @@ class Relevance:
         block, resolver = scope.block, self._resolver
         names = (*block.names, *(name for name in block.binds if name in block.imports))
         found: list[Symbol] = [s for name in names for s in resolver.lookup(scope, name)]
-        attributes = frozenset(block.attributes)
+        attributes = block.attributes
         if scope.owner:
             found.append(scope.owner)
             found += [s for name in block.own for s in resolver.member(scope.owner, name)]
@@ -159,7 +168,9 @@ class Relevance:
                         continue
                     found += self._made_by(symbol.path)
                 spaces[symbol] = None
-                found += self._members(symbol, attributes)
+                if attributes and symbol not in reached:
+                    reached.add(symbol)
+                    found += self._members(symbol, attributes)
         functions = [symbol for symbol in found if type(symbol) is Scope and symbol.is_function]
         return Mentions(list(definitions), spaces, functions)
 
@@ -178,7 +189,8 @@ class Relevance:
             libraries: tuple[External, ...] = (space,)
         else:
             members = resolver.members(space)
-            found += [symbol for name in names if name in members for symbol in members[name]]
+            for name in filter(members.__contains__, names):
+                found += members[name]
             libraries = resolver.library_bases(space)
         for library in libraries:
             found += map(External, self._catalog.known_members(library.path, names))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 
 import libcst as cst
-from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
+from rngcheck.analysis.positions import Positions
 from rngcheck.errors import SourceError
 from rngcheck.findings import Span
 from rngcheck.project.modules import Scope
@@ -60,13 +60,12 @@ class Tree:
         return site
 
     def span(self, node: cst.CSTNode) -> Span:
-        where = self._positions[node]
-        first, last = (self._line_numbers[end.line - 1] for end in (where.start, where.end))
-        return Span(first, where.start.column, last, where.end.column)
+        (first, column), (last, end_column) = self._positions.of(node)
+        return Span(self._line_numbers[first], column, self._line_numbers[last], end_column)
 
     @cached_property
-    def _positions(self) -> Mapping[cst.CSTNode, CodeRange]:
-        return MetadataWrapper(self._module, unsafe_skip_copy=True).resolve(PositionProvider)
+    def _positions(self) -> Positions:
+        return Positions(self._module)
 
     def _own_lines(self) -> list[str]:
         block, lines = self.scope.block, self.scope.module.lines

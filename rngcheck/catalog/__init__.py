@@ -67,6 +67,7 @@ class Catalog:
         self._user = {name: parse_library(f"libraries.{name}", tables[name]) for name in tables}
         self._entries: dict[str, Entries] = {}
         self._members: dict[tuple[str, str], str] = {}
+        self._member_names: dict[str, frozenset[str]] = {}
         self._methods: dict[tuple[str, ...], dict[str, list[Api]]] = {}
 
     def entries(self, path: str) -> Entries:
@@ -92,11 +93,24 @@ class Catalog:
         entries = self.entries(path)
         return path in entries.children or (entries.flat and path.islower())
 
-    def known_members(self, path: str, names: Iterable[str]) -> list[str]:
+    def has_members(self, path: str) -> bool:
         entries = self.entries(path)
-        if not (entries.flat or entries.children.get(path) or path in entries.bases):
-            return []
-        return list(filter(self.knows, (self.member(path, name) for name in names)))
+        return bool(entries.children.get(path)) or path in entries.bases or self._is_flat(path)
+
+    def _is_flat(self, path: str) -> bool:
+        entries = self.entries(path)
+        return entries.flat and path not in entries.apis and not entries.is_class(path)
+
+    def known_members(self, path: str, names: Iterable[str]) -> list[str]:
+        if path not in self._member_names:
+            below = [self.entries(owner).children.get(owner, ()) for owner in self.lineage(path)]
+            flat = self.entries(path).by_last_name if self._is_flat(path) else ()
+            self._member_names[path] = frozenset(flat).union(*below)
+        known = self._member_names[path]
+        wanted = names if "*" in known else filter(known.__contains__, names)
+        return (
+            list(filter(self.knows, (self.member(path, name) for name in wanted))) if known else []
+        )
 
     def is_class(self, path: str) -> bool:
         entries = self.entries(path)
