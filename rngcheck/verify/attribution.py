@@ -11,6 +11,8 @@ from rngcheck.verify.search import Lab, Search, SearchEnded, Unrepeatable, Witne
 from rngcheck.verify.shim.protocol import HASHES
 from rngcheck.verify.soak import Soak
 
+_SURVEYS = 2  # only a comparison shows which orders change by themselves
+
 
 @dataclass
 class Attribution:
@@ -26,10 +28,10 @@ class Attribution:
 def attribute(soak: Soak) -> Attribution:
     """Try the flagged sites. If something else varies too, probe every walk of a set as well."""
     narrow = _attribute(Lab(soak))
-    if not (narrow.unrepeatable or HASHES in narrow.confirmed) or soak.halted:
+    is_complete = not narrow.unrepeatable and HASHES not in narrow.confirmed
+    if is_complete or soak.halted or soak.runner.searches_left() < _SURVEYS:
         return narrow
-    # Two, because only a comparison shows which orders change by themselves.
-    survey = [soak.runner.run("search", Variation(wide=True)) for _ in range(2)]
+    survey = [soak.runner.run("search", Variation(wide=True)) for _ in range(_SURVEYS)]
     if any(run.fault for run in survey):
         return narrow
     wide = _attribute(Lab(soak, survey))

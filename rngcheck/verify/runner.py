@@ -118,6 +118,9 @@ class Runner:
         self.runs.append(run)
         return run
 
+    def searches_left(self) -> int:
+        return self.bench.settings.max_runs - sum(run.purpose == "search" for run in self.runs)
+
     def _new_run(self, purpose: Purpose, variation: Variation) -> Run:
         number, root = len(self.runs) + 1, self.bench.root
         name = f"{self.workflow.name}_run_{number}"

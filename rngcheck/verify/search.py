@@ -14,6 +14,8 @@ from rngcheck.verify.soak import Soak
 _QUIET_ROUNDS = 3
 _ROUNDS_BEFORE_GIVING_UP = 12  # a new salt leaves a tossed coin as it was half of the time
 _AGREEMENTS = 8  # runs that must repeat an earlier output, before chance is ruled out
+_LONG_SEARCH = 20  # sites
+_RUNS_WITHOUT_AGREEMENT = 7
 _MANY_SITES = 5  # for each culprit
 _SLOWDOWN_ALLOWED = 20
 
@@ -80,8 +82,8 @@ class Lab:
 
     def _run(self, salts: Salts) -> Run:
         runner = self.soak.runner
-        budget = runner.bench.settings.max_runs
-        if sum(run.purpose == "search" for run in runner.runs) >= budget:
+        if runner.searches_left() < 1:
+            budget = runner.bench.settings.max_runs
             raise SearchEnded(f"the budget of {budget} runs (--max-runs) was spent")
         self.runs.append(runner.run("search", self.variation._replace(salts=salts), self._timeout))
         return self.runs[-1]
@@ -102,7 +104,9 @@ class Search:
         baseline = self.lab.run({})
         if baseline.fault:
             raise Unrepeatable(f"a run with every source pinned {baseline.fault.cause}")
-        self.lab.repeat(baseline)
+        # A long search shows that pinning works as soon as two of its runs agree.
+        if len(self._suspects()) < _LONG_SEARCH:
+            self.lab.repeat(baseline)
         quiet = salt = 0
         expected = outcome(baseline)  # of a run with the known culprits varied, where it is known
         while quiet < (_QUIET_ROUNDS if self.culprits else _ROUNDS_BEFORE_GIVING_UP):
@@ -152,6 +156,8 @@ class Search:
 
     def _round(self, held: Salts, suspects: list[str], salt: int) -> list[Witness]:
         def first(count: int) -> Run:
+            if len(self.lab.runs) >= _RUNS_WITHOUT_AGREEMENT and not self.lab.agreements():
+                self.lab.repeat(self.lab.run({}))
             return self.lab.run({**held, **dict.fromkeys(suspects[:count], salt)})
 
         def split(low: int, high: int) -> Iterator[Witness]:

@@ -51,7 +51,7 @@ def test_a_script_sees_what_it_would_without_probes(project, monkeypatch):
         random.seed(1)
         print(__doc__, __name__, __file__, __spec__, __package__, sys.argv, sys.path, CHAINED)
         print(sorted(globals()), Timed.step.__doc__, Timed().clock() > 0, type(__loader__))
-        print(pickle.dumps(os.listdir), random.random(), random.sample(range(99), 3))
+        print(pickle.loads(pickle.dumps(os.listdir)), random.random(), random.sample(range(99), 3))
         print(type(datetime.datetime.now()), random.Random(2).random(), repr(time.time))
         Timed().step(1)
         """,

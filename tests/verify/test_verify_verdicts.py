@@ -49,14 +49,13 @@ def test_a_hash_seed_that_the_workflow_fixes_makes_text_order_fragile(project):
     assert (result.code, result.verdicts) == (0, {("main.py", 1): "fragile"})
 
 
-def test_a_source_that_escapes_pinning_confirms_nothing(project):
-    result = project.verify_script("""
-        import random
-        random.random()
-        print(open("/dev/urandom", "rb").read(1)[0] % 2, open("/dev/urandom", "rb").read(8))
-    """)
-    assert (result.code, result.verdicts) == (1, {("main.py", 2): "inconclusive"})
-    assert "no line was proved" in result.err
+@pytest.mark.parametrize("bystanders", [1, 30])
+def test_a_source_that_escapes_pinning_confirms_nothing(project, bystanders):
+    draws = "random.random()\n" * bystanders
+    noise = "print(open('/dev/urandom', 'rb').read(8))"
+    result = project.verify_script(f"import random\n{draws}{noise}")
+    assert (result.code, set(result.verdicts.values())) == (1, {"inconclusive"})
+    assert "every known source pinned still differ" in result.err
 
 
 def test_noise_that_often_repeats_is_not_blamed_on_a_bystander(project):
