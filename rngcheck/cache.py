@@ -34,9 +34,10 @@ def load(options: AnalysisOptions) -> Ledger:
 
 def save(options: AnalysisOptions, ledger: Ledger) -> None:
     tables = (ledger.stamps, ledger.asked, ledger.outlines, ledger.findings)
-    payload = marshal.dumps((_key(options), *tables))
+    contents = (_key(options), *tables)
+    payload = marshal.dumps(contents)  # rngcheck: ignore[RNG006] a cache's bytes are never compared
     path = _path(options)
-    scratch = f"{path}.{os.getpid()}"  # rngcheck: ignore[RNG008] keeps two runs' drafts apart
+    scratch = f"{path}.{os.getpid()}"
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(os.path.join(os.path.dirname(path), ".gitignore"), "w") as ignore:

@@ -19,6 +19,7 @@ Kind = Literal[
     "falsy-seed",  # `seed or ...`, or the test of `if seed:`
     "entropy",  # a call of, or reference to, uuid4, urandom, getpid, id or hash
     "secret",  # the same for `secrets`, whose values must stay unpredictable
+    "suppression",  # a comment that suppresses nothing
 ]
 
 

@@ -1,6 +1,8 @@
 import io
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -63,6 +65,31 @@ class Project:
 
     def concise(self, *arguments, **keywords):
         return self.run("--output-format", "concise", *arguments, **keywords)
+
+    def copy(self, source):
+        """Take in a file, or what a folder holds."""
+        if source.is_dir():
+            shutil.copytree(source, self.root, dirs_exist_ok=True)
+        else:
+            shutil.copy(source, self.root)
+
+    def marked(self, word):
+        """Return the places whose comment is this word and some codes."""
+        return {
+            f"{path.relative_to(self.root).as_posix()}:{number} {code}"
+            for path in self.root.rglob("*.py")
+            for number, line in enumerate(path.read_text("utf-8").splitlines(), 1)
+            for codes in re.findall(rf"{word}(RNG\d+(?:, RNG\d+)*)", line)
+            for code in codes.split(", ")
+        }
+
+    def assert_findings_are_as_marked(self):
+        """`# CODE` or `# expect: CODE` must be reported, and `allow: CODE` may be."""
+        expected, allowed = self.marked("(?:# |expect: )"), self.marked("allow: ")
+        run = self.concise("--no-cache")
+        found = {re.sub(r":\d+: ", " ", place) for place in run.places}
+        assert sorted(found - allowed) == sorted(expected - allowed)
+        assert (run.status, bool(found)) == (bool(expected | allowed),) * 2, run.err
 
     def spawn(self, *command, **variables):
         """Run a module, such as rngcheck or flake8, in a process of its own."""

@@ -25,6 +25,7 @@ from rngcheck.analysis.values import (
     Pending,
     Stream,
     Value,
+    as_key,
     derived,
     element_of,
     entry_of,
@@ -76,6 +77,8 @@ def _assign_name(frame: Frame, target: cst.Name, source: Argument) -> None:
             continue
         else:
             loop.assigned[name] = _overwrites(frame, loop, value)
+    is_borrowed = isinstance(source.node, cst.Attribute)
+    (frame.borrowed.add if is_borrowed else frame.borrowed.discard)(name)
     set_name(frame, name, value, source.node)
 
 
@@ -203,7 +206,7 @@ def put(frame: Frame, container: Argument, key: Value, source: Argument, node: c
         addition = Value(entry=value)
     if container.value.shape == "dict":
         addition = addition._replace(item=key._replace(const=None, orders=(), readings=()))
-    fill(frame, container, addition, Argument(source.node, derived(key)), "dict", node)
+    fill(frame, container, addition, Argument(source.node, derived(as_key(key))), "dict", node)
 
 
 def _replace_slice(
@@ -307,7 +310,7 @@ def _starts_empty(frame: Frame, container: Argument) -> bool:
 
 
 def _is_local(frame: Frame, path: str, value: Value) -> bool:
-    if "." in path:
+    if "." in path or path in frame.borrowed:
         return False
     if path in frame.parameters:
         return value.fresh

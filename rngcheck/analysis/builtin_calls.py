@@ -24,6 +24,7 @@ from rngcheck.analysis.values import (
     UNKNOWN,
     Order,
     Value,
+    as_key,
     derived,
     either,
     element_of,
@@ -205,7 +206,8 @@ def _dict(frame: Frame, site: CallSite) -> Value:
         sinks.leak(frame, paired, site.node, "decides which element gets which number")
         key, entry = element_of(value), entry_of(value)
         if value.shape != "dict" and key.fields:
-            key, entry = entry_of(key, 0), entry_of(key, 1)
+            key, entry = as_key(entry_of(key, 0)), entry_of(key, 1)
+            made = made._replace(readings=derived(key, entry).readings)
         made = made._replace(orders=orders, item=stored(key), entry=stored(entry), const=PREFILLED)
     return made
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
+from rngcheck.analysis import vocabulary
 from rngcheck.analysis.builtin_calls import BUILTINS
 from rngcheck.analysis.frame import Argument, CallSite, Closure, Frame
 from rngcheck.analysis.library_calls import call_library, noted
@@ -13,6 +14,7 @@ from rngcheck.analysis.project_calls import call_function, construct
 from rngcheck.analysis.syntax import called_name, last_name, path_of
 from rngcheck.analysis.values import (
     RESULT,
+    SINGLE,
     UNKNOWN,
     Bound,
     Pending,
@@ -42,7 +44,11 @@ def call(frame: Frame, node: cst.Call) -> Value:
         )
     else:
         callee = frame.evaluate(func)
-    return invoke(frame, callee, _call_site(frame, node, receiver))
+    was_logging = frame.is_logging
+    frame.is_logging |= receiver is not None and vocabulary.is_logger(last_name(receiver.node))
+    site = _call_site(frame, node, receiver)
+    frame.is_logging = was_logging
+    return invoke(frame, callee, site)
 
 
 def inherited(frame: Frame, node: cst.Attribute) -> Value | None:
@@ -60,6 +66,8 @@ def _call_site(frame: Frame, node: cst.Call, receiver: Argument | None) -> CallS
     uses_arguments = last_name(node.func) not in _INSPECTORS
     for arg in node.args:
         argument = Argument(arg.value, frame.evaluate(arg.value))
+        if _is_empty_set(arg.value) and not last_name(node.func)[:1].isupper():
+            argument = Argument(arg.value, argument.value._replace(const=SINGLE))
         if argument.value.refs and uses_arguments:
             argument = noted(frame, argument)
         if receiver and isinstance(arg.value, cst.Lambda):
@@ -75,6 +83,10 @@ def _call_site(frame: Frame, node: cst.Call, receiver: Argument | None) -> CallS
     return CallSite(
         node, tuple(positional), keywords, tuple(starred), tuple(double_starred), receiver
     )
+
+
+def _is_empty_set(node: cst.BaseExpression) -> bool:
+    return isinstance(node, cst.Call) and not node.args and path_of(node.func) == "set"
 
 
 def invoke(frame: Frame, callee: Value, site: CallSite) -> Value:

@@ -90,8 +90,13 @@ def note_truth_test(frame: Frame, node: cst.BaseExpression, arms: list[cst.CSTNo
     """Note `if seed:` and `if not seed:`, where they decide whether that seed is used."""
     if isinstance(node, cst.UnaryOperation) and isinstance(node.operator, cst.Not):
         node = node.expression
-    if _is_given_seed(node) and any(path_of(node) in paths_in(arm) for arm in arms):
-        frame.emit(FalsySeed(frame.site(node), path_of(node) or "", is_test=True))
+    if not _is_given_seed(node):
+        return
+    seed = path_of(node) or ""
+    used = {path for arm in arms for path in paths_in(arm)}
+    is_object = any(path.startswith(f"{seed}.") for path in used)
+    if seed in used and not is_object:
+        frame.emit(FalsySeed(frame.site(node), seed, is_test=True))
 
 
 def _is_given_seed(node: cst.BaseExpression) -> bool:

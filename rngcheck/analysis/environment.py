@@ -23,7 +23,8 @@ class Environment:
     def get(self, path: str) -> Value | None:
         for layer in reversed(self.layers):
             if path in layer:
-                return layer[path]
+                found: Value | None = layer[path]
+                return found
         return None
 
     def set(self, path: str, value: Value) -> None:

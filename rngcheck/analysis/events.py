@@ -117,6 +117,7 @@ class ReadingUse(NamedTuple):
     site: Site
     reach: Reach
     holder: Definition | None = None  # it counts only if what the holder's users do is unknown
+    is_plain: bool = False  # it is in a text or a number, not somewhere in a container or object
 
 
 class OrderLeak(NamedTuple):
@@ -126,6 +127,8 @@ class OrderLeak(NamedTuple):
     suspected: bool = False
     escapes: bool = False  # the whole collection went to unknown code
     holder: Definition | None = None
+    calls: int = 0  # how many calls away it is from the code that has the order
+    is_guarded: bool = False  # some `if` of a callee stands on the way
 
 
 class Received(NamedTuple):

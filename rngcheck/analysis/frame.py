@@ -148,14 +148,22 @@ class Frame:
         self.sorted_in_place: set[Site | None] = set()
         self.written: dict[str, cst.CSTNode] = {}
         self.parameters: dict[str, Value] = {}  # those that have not been assigned since
+        self.borrowed: set[str] = set()  # names for what another object holds: `attrs = var.attrs`
         self.read: set[str] = set()
         self.seeds: dict[str, Value] = {}
         self.reachable = True
         self.near_epoch = False
+        self.guards = 0  # the `if` statements around here
+        self.is_logging = False  # the arguments of a logger are being evaluated
         self.steered = False  # the subfolders of the current walk were sorted
         self._next_bit = FIRST_LOOP_BIT
 
     def emit(self, event: Event) -> None:
+        if isinstance(event, OrderLeak):
+            if self.is_logging:
+                return
+            if self.guards and self.has_caller:
+                event = event._replace(is_guarded=True)
         self.events[type(event), event] = None
 
     def value_of(self, definition: Definition) -> Value:

@@ -21,6 +21,7 @@ from rngcheck.analysis.values import (
     Order,
     Shape,
     Value,
+    as_key,
     derived,
     element_of,
     rebuilt,
@@ -109,7 +110,7 @@ def comprehension(frame: Frame, node: Comprehension) -> Value:
 
 def _collected(frame: Frame, node: Comprehension, loops: list[Loop]) -> Value:
     if isinstance(node, cst.DictComp):
-        key, entry = frame.evaluate(node.key), frame.evaluate(node.value)
+        key, entry = as_key(frame.evaluate(node.key)), frame.evaluate(node.value)
         check_pairing(frame, loops, key, entry, node)
         if collides(frame, node.key):
             varying = [loop for loop in loops if entry.flags & loop.element]

@@ -27,6 +27,7 @@ from rngcheck.analysis.values import (
     derived,
     element_of,
     entry_of,
+    join,
     join_all,
     rebuilt,
     stored,
@@ -311,7 +312,7 @@ def keeps_order(frame: Frame, api: Api | None, site: CallSite, receiver: Value) 
 
 def _ignores_order(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     result = derived(*site.values)
-    forgets = api.name.startswith("builtins.") or api.name == "time.sleep"
+    forgets = api.name.startswith(("builtins.", "re.", "time."))
     return Value(flags=result.flags) if forgets else result
 
 
@@ -340,8 +341,32 @@ def _output(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
         return sinks.formatted(frame, arguments)
     how = "is printed" if name == "print" else f"is written by `{name}`"
     written = [site.receiver] if site.receiver and site.receiver.value.has("sequence") else []
-    sinks.output(frame, [*written, *site.arguments], site.node, how, *hidden)
+    target = _destination(api, site)
+    sinks.output(frame, [*written, *site.arguments], site.node, how, *hidden, destination=target)
     return Value(flags=derived(*site.values).flags)
+
+
+def _destination(api: Api, site: CallSite) -> Value:
+    if api.name.startswith("zlib.") and len(site.positional) > 1:
+        return UNKNOWN  # a running checksum
+    if api.position is None and not api.argument:
+        return site.receiver.value if site.receiver else UNKNOWN
+    argument = site.find(api.argument, api.position)
+    return argument.value if argument else UNKNOWN
+
+
+def _fills(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    """An object made here is like a dict: what becomes of it decides whether its order shows."""
+    node = site.receiver.node if site.receiver else None
+    is_local = isinstance(node, cst.Name) and node.value not in frame.parameters
+    if not is_local or not site.receiver or last_name(node) not in frame.scope.binds:
+        return _output(frame, api, site, receiver)
+    loops = frame.unordered_loops(*site.values)
+    orders = [order for loop in loops for order in loop.orders]
+    orders += [order for source in site.positional for order in sinks.iterated(frame, source)]
+    filled = Value(orders=tuple(order._replace(form="dict") for order in orders))
+    frame.env.set(last_name(node), join(site.receiver.value, filled))
+    return UNKNOWN
 
 
 def _log(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
@@ -368,6 +393,7 @@ _ROLES: dict[str, Callable[[Frame, Api, CallSite, Value], Value | None]] = {
     "keeps-order": keeps_order,
     "ignores-order": _ignores_order,
     "pure": _pure,
+    "fills": _fills,
     "output": _output,
     "log": _log,
 }

@@ -87,7 +87,7 @@ def given_by(frame: Frame, definition: Definition, node: cst.CSTNode) -> Value:
                 frame.emit(Received(definition, reading.site))
                 readings.append(reading)
             elif reading.role in ("stopwatch", "identity") and isinstance(node, cst.Call):
-                readings.append(reading._replace(site=frame.site(node)))
+                readings.append(reading._replace(site=frame.site(node), is_foreign=True))
         return part._replace(orders=tuple(orders), readings=tuple(readings))
 
     return rebuilt(value, adopt)
@@ -135,10 +135,9 @@ def _by_name_alone(frame: Frame, owner: Value, name: str, node: cst.CSTNode) -> 
 
 
 def _class_member(frame: Frame, symbol: Symbol, owner: Symbol, node: cst.CSTNode) -> Value:
-    if isinstance(symbol, Scope) and isinstance(owner, Scope):
-        if "classmethod" in symbol.block.decorators:
-            return Value((Bound(symbol, Value((owner,))),))
-    return symbol_value(frame, symbol, node)
+    if not isinstance(symbol, Scope) or "classmethod" not in symbol.block.decorators:
+        return symbol_value(frame, symbol, node)
+    return Value((Bound(symbol, symbol_value(frame, owner, node)),))
 
 
 def instance_member(frame: Frame, symbol: Symbol, receiver: Value, node: cst.CSTNode) -> Value:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
@@ -58,7 +58,7 @@ class Observations:
         """Say whether a global state is seeded earlier in the scope, or at the module's top."""
         if state == FRESH:
             return False
-        if self.options.seeded_globals or state in self._seeded_anywhere:
+        if self.options.seeded_globals or self._is_seeded_anywhere(state, scope):
             return True
         is_global = state != events.ALL_STATES and "." not in state
         if is_global and self.is_seeded(events.ALL_STATES, scope, event):
@@ -83,9 +83,27 @@ class Observations:
             _seeds(event) in (state, events.ALL_STATES) for _, event in self.of(events.Seeding)
         )
 
+    def is_left_to_the_program(self, draw: Api) -> bool:
+        """Say whether seeding a draw's state is, by custom, some other code's business."""
+        seeds = self.catalog.entries(draw.name).apis.values()
+        if not any(api.customary and api.state == draw.state for api in seeds):
+            return False
+        top = self.events_in(self.module.scopes[0])
+        runs = events.Call | events.GlobalDraw | events.LibraryDraw
+        return self.seeds_somewhere(draw.state) or not any(isinstance(e, runs) for e in top)
+
+    def _is_seeded_anywhere(self, state: str, scope: Scope) -> bool:
+        if state in self._seeded_anywhere:
+            return True
+        bases = self.resolver.lineage(scope.owner) if scope.owner else ()
+        inherited = [base for base in bases if isinstance(base, Scope)]
+        methods = [method for base in inherited for method, *_ in base.children.values()]
+        seeders = [method for method in methods if "seed" in method.block.attributes]
+        return state in _held_anywhere(e for method in seeders for e in self.events_in(method))
+
     @cached_property
     def _seeded_anywhere(self) -> set[str | None]:
-        return {_seeds(event) for _, event in self.of(events.Seeding) if event.api.anywhere}
+        return _held_anywhere(event for _, event in self.of(events.Seeding))
 
     def _place(self, scope: Scope, event: Event) -> int:
         if scope not in self._places:
@@ -186,7 +204,8 @@ class Observations:
             elif isinstance(event, events.OmittedSeed):
                 yield from self.fallback_states(event)
             elif isinstance(event, events.Call) and depth > 1:
-                if not any(map(vocabulary.is_seed_or_generator, event.callee.block.parameters)):
+                takes = event.callee.block.parameters
+                if not any(map(vocabulary.is_seed_or_generator, takes)):
                     yield from self.unseeded_draws(event.callee, depth - 1)
 
 
@@ -194,6 +213,10 @@ def _seeds(event: events.Seeding) -> str | None:
     return (
         event.api.state if event.seeding not in ("none", "fallback") and event.api.state else None
     )
+
+
+def _held_anywhere(found: Iterable[Event]) -> set[str | None]:
+    return {_seeds(e) for e in found if isinstance(e, events.Seeding) and e.api.anywhere}
 
 
 def _is_factory(stream: Stream) -> bool:

@@ -18,6 +18,7 @@ from rngcheck.analysis.values import (
     Object,
     Order,
     Value,
+    as_key,
     derived,
     element_of,
     entry_of,
@@ -181,7 +182,7 @@ def dict_display(frame: Frame, node: cst.Dict) -> Value:
             orders = union(orders, sinks.iterated(frame, Argument(element.value, value), "dict"))
             others.append(stored(entry_of(value)))
             continue
-        keys.append(frame.evaluate(element.key))
+        keys.append(as_key(frame.evaluate(element.key)))
         if isinstance(keys[-1].const, str | int) and len(fields) < _MOST_FIELDS:
             fields[keys[-1].const] = stored(value)
         else:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from rngcheck.analysis import events
+from rngcheck.analysis import events, sinks, vocabulary
 from rngcheck.analysis.events import Context, Summary
 from rngcheck.analysis.frame import Frame, Loop
 from rngcheck.analysis.syntax import CALLER, Site
@@ -163,10 +163,18 @@ class Passing:
 
         return rebuilt(value, restore)
 
-    def _is_weak(self, leak: events.OrderLeak) -> bool:
-        """Say whether a callee's use is likely harmless for the dict that it was given."""
-        passed = self._slots[0].orders[0]
-        return passed.form == "dict" and leak.how.startswith("decides") and "draw" not in leak.how
+    def _is_weak(self, leak: events.OrderLeak, callee: Scope) -> bool:
+        """Say whether a callee's use is too likely to be harmless, or not to run for this call."""
+        if vocabulary.is_sorting(callee.name):
+            return True
+        if leak.how in sinks.SHIFTS_DRAWS:
+            return False
+        if leak.how.startswith("is stored"):
+            return leak.is_guarded and leak.calls > 1
+        is_choice = leak.how.startswith("decides")
+        is_remote = leak.is_guarded and leak.calls > 0
+        is_dict = self._slots[0].orders[0].form == "dict"
+        return (is_choice and is_dict) or (is_remote and (is_choice or "is passed" in leak.how))
 
     def call(self, callee: Scope, arguments: dict[str, Value]) -> Summary | None:
         """Walk the callee with stand-ins, and take over its events."""
@@ -178,8 +186,9 @@ class Passing:
             context = context._replace(loop=loop, loop_depth=frame.context.loop_depth + 1)
         summary = frame.oracle.summary(callee, context)
         for event in summary.events if summary else ():
-            if isinstance(event, events.OrderLeak) and self._is_weak(event):
-                event = event._replace(suspected=True)
+            if isinstance(event, events.OrderLeak):
+                suspected = event.suspected or self._is_weak(event, callee)
+                event = event._replace(suspected=suspected, calls=event.calls + 1)
             if isinstance(event, events.OrderLeak | events.ObjectElements):
                 for order in self.orders_behind(event.order):
                     frame.emit(event._replace(order=order))

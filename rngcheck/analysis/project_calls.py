@@ -90,12 +90,12 @@ def construct(frame: Frame, cls: Scope, site: CallSite) -> Value:
         newborn = instance._replace(orders=(), flags=sum(loop.element for loop in frame.loops))
         kept = _call(frame, constructor, newborn, site)[1]
         return instance._replace(fields=kept, flags=flags)
+    if instance.orders:
+        return instance._replace(flags=flags)
     for base in frame.resolver.library_bases(cls)[:1]:
         made = call_library(frame, base.path, site, None) or UNKNOWN
         instance = instance._replace(refs=instance.refs + made.refs)
-    return _record(frame, cls, site)._replace(
-        refs=instance.refs, orders=instance.orders, flags=flags
-    )
+    return _record(frame, cls, site)._replace(refs=instance.refs, flags=flags)
 
 
 def _record(frame: Frame, cls: Scope, site: CallSite) -> Value:

@@ -71,7 +71,7 @@ class Relevance:
         methods = self.distinctive_methods(function.module)
         apis = [self._catalog.api(s.path) for s in mentions.spaces if isinstance(s, External)]
         apis += [api for name in members for api in methods.get(name, ())]
-        roles = _DRAWS if draws_only else _DRAWS | {"output", "stamp"}
+        roles = _DRAWS if draws_only else _DRAWS | {"output", "fills", "stamp"}
         return any(api and api.role in roles for api in apis)
 
     def sources(self, scope: Scope) -> list[Definition]:

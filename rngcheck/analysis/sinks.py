@@ -11,15 +11,22 @@ from rngcheck.analysis.frame import Argument, Frame, Loop
 from rngcheck.analysis.values import (
     OMITTED,
     SINGLE,
+    UNKNOWN,
     Definition,
     Form,
+    Instance,
     Order,
     Value,
+    contents,
     derived,
     elements_of,
     union,
     within,
 )
+
+_DRAW_ORDER = "decides which element gets which draw"
+_STEP_ORDER = "decides which agent steps first"
+SHIFTS_DRAWS = (_DRAW_ORDER, _STEP_ORDER)
 
 
 def iterated(frame: Frame, source: Argument, form: Form = "sequence") -> tuple[Order, ...]:
@@ -42,7 +49,7 @@ def iterated(frame: Frame, source: Argument, form: Form = "sequence") -> tuple[O
 def shown(frame: Frame, argument: Argument, *hidden: Form) -> list[Order]:
     """Return every order that shows when a value is written out whole."""
     found: list[Order] = []
-    for part in within(argument.value):
+    for part in _visible(argument.value):
         if part.orders:
             orders = iterated(frame, Argument(argument.node, part.without(*hidden)), "value")
             is_inner = part is not argument.value
@@ -53,6 +60,17 @@ def shown(frame: Frame, argument: Argument, *hidden: Form) -> list[Order]:
                     elements = order.elements.replace("text", "shown")
                     order = order._replace(nested=is_inner or order.nested, elements=elements)
                 found.append(order)
+    return found
+
+
+def _visible(value: Value) -> list[Value]:
+    """A record shows its fields. Any other object shows only what its methods choose to."""
+    found = [value]
+    for outer in found:
+        if outer.item or outer.entry or outer.fields:
+            classes = [ref.cls for ref in outer.refs if type(ref) is Instance]
+            if not any("__init__" in cls.children for cls in classes):
+                found += contents(outer)
     return found
 
 
@@ -74,15 +92,25 @@ def reach(
 ) -> None:
     for part in within(value):
         for reading in part.readings:
-            frame.emit(ReadingUse(reading, frame.site(node), where, holder))
+            is_plain = part is value and not value.refs and value.shape in ("text", "number", "")
+            frame.emit(ReadingUse(reading, frame.site(node), where, holder, is_plain))
 
 
 def output(
-    frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, how: str, *hidden: Form
+    frame: Frame,
+    arguments: Iterable[Argument],
+    node: cst.CSTNode,
+    how: str,
+    *hidden: Form,
+    destination: Value = UNKNOWN,
 ) -> None:
+    """A loop that gives each element a destination of its own does not show its order."""
     for argument in arguments:
         leak(frame, shown(frame, argument, *hidden), node, how)
-        leak_loops(frame, frame.unordered_loops(argument.value), node, how)
+        loops = frame.unordered_loops(argument.value)
+        leak_loops(
+            frame, [loop for loop in loops if not destination.flags & loop.element], node, how
+        )
         reach(frame, argument.value, node, "output")
 
 
@@ -123,8 +151,8 @@ def escape(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, calle
 
 def keep(frame: Frame, path: str, orders: Iterable[Order], node: cst.CSTNode) -> None:
     """Note a sequence stored where others can see it. It may still be sorted there."""
-    how = f"is stored in `{path}`"
-    leaks = [OrderLeak(order, frame.site(node), how) for order in orders]
+    how, is_guarded = f"is stored in `{path}`", frame.has_caller and frame.guards > 0
+    leaks = [OrderLeak(order, frame.site(node), how, is_guarded=is_guarded) for order in orders]
     if leaks:
         frame.unsorted_stores.setdefault(path, []).extend(leaks)
 
@@ -138,7 +166,7 @@ def used_as_set(frame: Frame, value: Value, node: cst.CSTNode) -> None:
 
 def stepped(frame: Frame, agent: Value, node: cst.CSTNode) -> None:
     loops = frame.unordered_loops(agent)
-    leak_loops(frame, loops, node, "decides which agent steps first")
+    leak_loops(frame, loops, node, _STEP_ORDER)
     for order in (order for loop in loops for order in loop.orders):
         frame.emit(ObjectElements(order))
 
@@ -148,4 +176,4 @@ def drawn(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, genera
         leak(frame, iterated(frame, argument), node, "feeds a draw")
     # A generator made for this element gives the same numbers in any order.
     loops = [loop for loop in frame.unordered_loops() if not generator.flags & loop.born]
-    leak_loops(frame, loops, node, "decides which element gets which draw")
+    leak_loops(frame, loops, node, _DRAW_ORDER)

@@ -75,10 +75,9 @@ class StatementVisitor(cst.CSTVisitor):
 
     def visit_Assign(self, node: cst.Assign) -> None:
         first, value = node.targets[0].target, node.value
-        if isinstance(value, cst.BinaryOperation) and isinstance(value.operator, cst.Add):
-            if path_of(first) is not None and path_of(first) in map(path_of, _ends(value)):
-                self._accumulate(first, "Add", value, rebinds=True)
-                return
+        if _adds_to(first, value):
+            self._accumulate(first, "Add", value, rebinds=True)
+            return
         source = argument(self.frame, value)
         for target in node.targets:
             self._assign(target.target, source)
@@ -232,6 +231,7 @@ class StatementVisitor(cst.CSTVisitor):
         base = len(frame.env.layers)
         arms: list[Layer] = []
         frame.env.push()
+        frame.guards += 1
         clause: cst.If | cst.Else | None = node
         while isinstance(clause, cst.If):
             outcome = conditions.test(frame, clause.test)
@@ -245,11 +245,13 @@ class StatementVisitor(cst.CSTVisitor):
             clause = clause.orelse
         else:
             self._arm(base, {}, self._suite(clause), arms)
+        frame.guards -= 1
         frame.env.pop()
         self._join(arms)
 
     def _note_test(self, node: cst.If | cst.While, value: Value) -> None:
-        sinks.decided_by(self.frame, Argument(node.test, value), node.test, "decides a branch")
+        if value.shape != "text":  # whether text is empty does not depend on its order
+            sinks.decided_by(self.frame, Argument(node.test, value), node.test, "decides a branch")
         if not value.readings or path_of(node.test):
             return
         inside = list(descendants(node.body))
@@ -370,9 +372,10 @@ class StatementVisitor(cst.CSTVisitor):
     def _feeds_back(self, loop: Loop, changes: Layer) -> bool:
         for path, value in changes.items():
             before = self.frame.env.get(path)
-            if value is not None and before is not None and value is not before:
-                if value.flags & loop.position or _causes(value) != _causes(before):
-                    return True
+            if value is None or before is None or value is before:
+                continue
+            if value.flags & loop.position or _causes(value) != _causes(before):
+                return True
         return False
 
 
@@ -384,11 +387,14 @@ def _is_closure(value: Value) -> bool:
     return any(type(ref) is Closure for ref in value.refs)
 
 
-def _ends(node: cst.BinaryOperation) -> list[cst.BaseExpression]:
-    left: cst.BaseExpression = node
+def _adds_to(target: cst.BaseExpression, value: cst.BaseExpression) -> bool:
+    """Say whether an assignment is `x = x + ...` or `x = ... + x`."""
+    left = value
     while isinstance(left, cst.BinaryOperation) and isinstance(left.operator, cst.Add):
         left = left.left
-    return [left, node.right]
+    if left is value or not isinstance(value, cst.BinaryOperation):
+        return False
+    return (path_of(target) or "") in (path_of(left), path_of(value.right))
 
 
 def _is_of_element(frame: Frame, target: cst.BaseExpression, loop: Loop) -> bool:

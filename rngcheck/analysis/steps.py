@@ -108,7 +108,7 @@ def _kind(seen: Observations, stream: Stream, reached: set[Scope], reseeded: set
         return SHARED
     if not home.is_function:
         return "a module-level generator" if home.parent is None else "a class-level generator"
-    if home in reached and not (stream.seeding == "given" and not seen.roles.is_step(home)):
-        if seen.roles.is_step(home) or not home.block.writes:
-            return "a fresh generator"
+    is_throwaway = stream.seeding != "given" and not home.block.writes
+    if home in reached and (is_throwaway or seen.roles.is_step(home)):
+        return "a fresh generator"
     return "an unseeded generator" if seen.is_unseeded(stream) else SHARED

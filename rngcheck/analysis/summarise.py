@@ -12,6 +12,7 @@ from rngcheck.analysis.values import (
     SPAWNED,
     Bound,
     Definition,
+    Instance,
     Order,
     Reading,
     Value,
@@ -69,7 +70,8 @@ def _usual(frame: Frame, results: list[Argument]) -> list[Argument]:
 
 def report_returned(frame: Frame, results: list[Argument], holder: Definition | None) -> None:
     """A private function's result counts by what its callers do with it."""
-    for node, value in () if frame.has_caller else results:
+    # `dir()` sorts what `__dir__` gives it.
+    for node, value in () if frame.has_caller or frame.scope.name == "__dir__" else results:
         own = rebuilt(value, _without_others_dicts)
         for order in sinks.shown(frame, Argument(node, own), "set"):
             frame.emit(OrderLeak(order, frame.site(node), "is returned", holder=holder))
@@ -77,7 +79,11 @@ def report_returned(frame: Frame, results: list[Argument], holder: Definition | 
 
 
 def _without_others_dicts(part: Value, _depth: int) -> Value:
-    return part._replace(orders=tuple(o for o in part.orders if o.via or o.form != "dict"))
+    """What an object does with a dict that it holds was seen when the object was made."""
+    is_object = any(type(ref) is Instance for ref in part.refs)
+    fields = [(key, v.without("dict") if is_object else v) for key, v in part.fields]
+    orders = tuple(order for order in part.orders if order.via or order.form != "dict")
+    return part._replace(orders=orders, fields=tuple(fields))
 
 
 def _concerns_caller(frame: Frame, event: Event) -> bool:

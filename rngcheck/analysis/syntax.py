@@ -146,7 +146,7 @@ def spine(node: cst.CSTNode) -> Iterator[str]:
 
 
 def descendants(root: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    """Walk a tree without its whitespace and punctuation, which is most of what a stock visitor sees."""
+    """Walk a tree without its whitespace and punctuation, which are most of its nodes."""
     stack = [root]
     while stack:
         node = stack.pop()

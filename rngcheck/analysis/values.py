@@ -57,6 +57,7 @@ class Reading(NamedTuple):
     api: str
     role: str
     mixed: bool = False  # it has been formatted or reduced, so it is no longer a mere key
+    is_foreign: bool = False  # it was read in another module, and `site` is the call that gave it
     slot: int | None = None  # it stands in for a caller's readings
 
 
@@ -212,6 +213,12 @@ def derived(*inputs: Value, shape: Shape = "") -> Value:
     if flags or readings or orders or shape:
         return Value((), shape, orders, None, None, (), readings, flags)
     return UNKNOWN
+
+
+def as_key(value: Value) -> Value:
+    """A dict keyed by `id()` or `hash()` is a memo, and what is looked up in it shows neither."""
+    readings = tuple(reading for reading in value.readings if reading.role != "identity")
+    return value._replace(readings=readings) if value.readings else value
 
 
 def contents(value: Value) -> Iterator[Value]:

@@ -13,7 +13,8 @@ _GENERATOR = re.compile(
 )
 _NOT_A_VALUE = re.compile(
     r"_*(?:is|has|use|set|get|check|make|create|no|with|fix|same|n|num|max|min|log|print|save"
-    r"|generate|build|init|reset|manual|random_or|ensure|validate)_",
+    r"|generate|build|init|reset|manual|random_or|ensure|validate"
+    r"|takes|omits|needs|wants|uses|should|requires?|allow|skip|text|word|start)_",
     re.I,
 )
 _SEEDS_EVERYTHING = re.compile(r"seed_(?:everything|all)|(?:set|fix)_(?:\w+_)?seeds?")
@@ -24,6 +25,8 @@ _OWNER = re.compile(
     r"|Simulator|Engine|Game|Runner|Wrapper|Trainer|Optimizer|Sampler)(?:[Vv]?\d+)?"
 )
 _SWITCH = re.compile(r"(?<!non)(?<!non_)(?:reproducible|deterministic)", re.I)
+_SCRATCH = re.compile(r"(?<![a-z])te?mp(?:orary|dir|file|path)?(?![a-z])|scratch", re.I)
+_SORTING = re.compile(r"_*(?:natural_|nat|safe_)?sort")
 _LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|getLogger)", re.I)
 # A lookup by one of these finds at most one element, whatever the order.
 IDENTIFIERS = frozenset({"id", "name", "key", "pk", "uid", "uuid", "unique_id", "__name__"})
@@ -67,6 +70,14 @@ def is_reproducibility_switch(name: str) -> bool:
 
 def is_path(name: str) -> bool:
     return name.endswith(("name", "path", "file", "posix", "join", "fn")) and "info" not in name
+
+
+def speaks_of_scratch(code: str) -> bool:
+    return bool(_SCRATCH.search(code))
+
+
+def is_sorting(name: str) -> bool:
+    return bool(_SORTING.match(name))
 
 
 def is_logger(name: str) -> bool:

@@ -29,7 +29,8 @@ Role = Literal[
     "keeps-order",  # returns its arguments' items in their order
     "ignores-order",  # returns the same for any order of its arguments' items
     "pure",  # computes a value from its arguments, and does nothing else
-    "output",  # prints, writes, serialises or hashes its arguments
+    "fills",  # a method that adds to its object, which keeps things in the order they came
+    "output",  # prints, writes, serialises or hashes its arguments, to `argument` or to its object
     "log",  # diagnostics, which are not output
     "agent-base",
     "world-base",  # a class that owns the seed and the shared generator
@@ -57,6 +58,7 @@ class Api(NamedTuple):
     keywords: tuple[str, ...] = ()  # or only when given one of these keywords
     drawn_by: tuple[str, ...] = ()  # it only keeps a generator, for methods of these names
     anywhere: bool = False  # a seed that holds for its whole module, wherever it is called
+    customary: bool = False  # a seed that programs set once, on behalf of all their modules
     if_held: bool = False  # a library draw that counts only where the caller holds a seed
     accepts: tuple[str, ...] = ()  # of `argument`: "int", "random", "numpy", "numpy-legacy"
 
@@ -90,6 +92,7 @@ _API_KEYS = {
     "keywords": list,
     "drawn-by": list,
     "anywhere": bool,
+    "customary": bool,
     "if-held": bool,
     "accepts": list,
 }

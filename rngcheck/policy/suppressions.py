@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from rngcheck.findings import Finding, Kind, Span
+from rngcheck.findings import Finding, Span
 from rngcheck.policy.codes import NAMES, UNUSED_SUPPRESSION
 
 _DIRECTIVE = re.compile(
@@ -71,8 +71,7 @@ def unused(path: str, directives: list[Directive], findings: Sequence[Finding]) 
 
 
 def _report(path: str, directive: Directive, message: str, remedy: str) -> Finding:
-    kind = cast(Kind, "suppression")
-    return Finding(path, directive.span, UNUSED_SUPPRESSION, kind, message, remedy, scope="")
+    return Finding(path, directive.span, UNUSED_SUPPRESSION, "suppression", message, remedy, "")
 
 
 def _directives(lines: list[str]) -> Iterator[Directive]:

@@ -14,9 +14,8 @@ _COARSEST_TICK_NS = 2_000_000_000
 
 def stamp_of(path: str) -> Stamp:
     stamp = _status(path)
-    if (
-        len(stamp) > 1 and time.time_ns() - stamp[1] < _COARSEST_TICK_NS
-    ):  # rngcheck: ignore[RNG005] decides only how a file is compared
+    now = time.time_ns()  # rngcheck: ignore[RNG005] decides only how a file is compared
+    if len(stamp) > 1 and now - stamp[1] < _COARSEST_TICK_NS:
         return (*stamp, _digest(path))
     return stamp
 

@@ -36,7 +36,8 @@ def town(n, seed):
     return nx.erdos_renyi_graph(n, 0.2, seed=rng), wealth(n, rng)
 ```
 
-`--strict` reports every unused seed parameter.
+A torch program seeds once for all its modules. So a torch draw counts only in a script that never
+seeds, or where a seed is at hand. `--strict` reports the others, and every unused seed parameter.
 """
 
 from __future__ import annotations
@@ -77,6 +78,8 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
         if api.if_held and not _was_given_a_seed(seen, scope, api):
             continue
         if seen.is_seeded(api.state, scope, draw) or not seen.may_draw(api):
+            continue
+        if not (draw.held or seen.options.strict) and seen.is_left_to_the_program(api):
             continue
         held = next((seed for seed in draw.held if seed.family in api.accepts), None)
         if api.argument:

@@ -23,16 +23,19 @@ def cohort(name):
     return {"id": uuid.UUID(int=rng.getrandbits(128)).hex, "size": rng.randint(1, 9)}
 ```
 
-Left alone: `__hash__`, memo keys, and entropy used only because the caller passed no seed. A
-security token must stay unpredictable: keep it out of compared output, or suppress the finding.
+Left alone: `__hash__`, memo keys, the names of temporary files, and entropy used only because the
+caller passed no seed. A security token must stay unpredictable: keep it out of compared output, or
+suppress the finding.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from rngcheck.analysis.events import ReadingUse
 from rngcheck.analysis.observations import Observations
+from rngcheck.analysis.vocabulary import speaks_of_scratch
 from rngcheck.findings import Finding, Kind
 from rngcheck.project.symbols import Variable
 from rngcheck.rules.readings import REACHES, telling_uses, trace_of
@@ -43,29 +46,38 @@ _REMEDIES = {
     "entropy": "Unless it is a security token, draw it from the seeded generator or use a counter.",
     "secret": "A token must stay unpredictable. Keep it out of compared output, or suppress this.",
 }
-_DEBUGGING_AIDS = ("__repr__", "__hash__")
 
 
 def check(seen: Observations) -> Iterator[Finding]:
-    def counts(use: ReadingUse) -> bool:
-        reading, holder = use.reading, use.holder
-        if reading.role not in _REMEDIES or reading.site.scope.name == "__hash__":
-            return False
-        if use.reach in ("seed", "output"):
-            return True
-        if use.reach not in ("returned", "stored") or reading.site.scope.name in _DEBUGGING_AIDS:
-            return seen.options.strict and (reading.mixed or reading.role != "identity")
-        is_public = isinstance(holder, Variable) and not holder.name.startswith("_")
-        if seen.is_followed(holder, reading.site) and not is_public:
-            return False
-        return reading.role != "identity" or (
-            reading.mixed and (is_public or use.reach == "returned")
-        )
-
-    for use in telling_uses(seen, counts):
+    for use in telling_uses(seen, partial(_counts, seen)):
         reading = use.reading
         message = (
             f"`{short(reading.api)}` differs in every process, and the value {REACHES[use.reach]}"
         )
         kind: Kind = "secret" if reading.role == "secret" else "entropy"
         yield finding(reading.site, "RNG008", kind, message, _REMEDIES[reading.role], trace_of(use))
+
+
+def _counts(seen: Observations, use: ReadingUse) -> bool:
+    reading, holder = use.reading, use.holder
+    scopes = (reading.site.scope.name, use.site.scope.name)
+    if reading.role not in _REMEDIES or "__hash__" in scopes:
+        return False
+    if use.reach == "seed" or reading.is_foreign:
+        return use.reach == "seed"
+    is_identity = reading.role == "identity"
+    is_scratch = speaks_of_scratch(seen.module.lines[reading.site.span.line - 1])
+    if is_scratch or (use.reach != "output" and "__repr__" in scopes):
+        return seen.options.strict and (reading.mixed or not is_identity)
+    if use.reach == "output":
+        return True
+    if use.reach not in ("returned", "stored"):
+        return seen.options.strict and (reading.mixed or not is_identity)
+    is_public = isinstance(holder, Variable) and not holder.name.startswith("_")
+    if seen.is_followed(holder, reading.site) and not is_public:
+        return False
+    if not is_identity:
+        return True
+    # An address or a hash is mostly a key. Text that shows one is meant to be seen.
+    is_shown = reading.mixed and use.is_plain and "hash" not in scopes[0]
+    return is_shown and (is_public or use.reach == "returned")

@@ -57,7 +57,7 @@ def check(seen: Observations) -> Iterator[Finding]:
     unsortable = {event.order.via for _, event in seen.of(ObjectElements)}
     for site, leak in _first_leaks(seen).items():
         order = leak.order
-        is_pick = called_name(site.node) == "pop" and leak.site is site
+        is_pick = called_name(site.node) == "pop" and not getattr(site.node, "args", ())
         subject = f"`{site.code}`"
         if is_pick:
             message = f"{subject} takes an arbitrary element of {order.source}"
@@ -81,7 +81,7 @@ def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
     leaks = [leak for _, leak in seen.of(OrderLeak)]
     escaped = {leak.order.via for leak in leaks if leak.escapes}
     found: dict[Site, OrderLeak] = {}
-    for leak in sorted(leaks, key=lambda leak: (leak.suspected, leak.holder is not None)):
+    for leak in sorted(leaks, key=_doubt):
         site = leak.order.via
         if site is None or site.scope.module is not seen.module:
             continue
@@ -90,6 +90,11 @@ def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
         if not is_settled and (seen.options.strict or not leak.suspected):
             found.setdefault(site, leak)
     return found
+
+
+def _doubt(leak: OrderLeak) -> tuple[bool, bool, bool, int]:
+    is_indirect = leak.how.startswith(("decides a", "is passed"))
+    return leak.suspected, leak.holder is not None, is_indirect, leak.calls
 
 
 def _is_for_importers(seen: Observations, holder: Definition | None) -> bool:
@@ -116,8 +121,7 @@ def _fix(seen: Observations, site: Site, leak: OrderLeak) -> Fix | None:
     is_safe = order.elements == "text"
     if order.from_list and order.origin is site and order.elements != "given":
         return fixes.keep_first_seen(seen, site, is_safe)
-    if order.origin is site and isinstance(site.node, cst.Call) and order.source != "a set":
-        # A sorted iterator is a list, which `next` does not take.
-        if called_name(leak.site.node) == "next":
-            return None
+    is_listing = isinstance(site.node, cst.Call) and order.source != "a set"
+    if order.origin is site and is_listing and called_name(leak.site.node) == "next":
+        return None  # a sorted iterator is a list, which `next` does not take
     return fixes.sort(seen, site, is_safe)
