@@ -121,7 +121,7 @@ def _collected(frame: Frame, node: Comprehension, loops: list[Loop]) -> Value:
     item = frame.evaluate(node.elt)
     if isinstance(node, cst.SetComp):
         sinks.decided_by(frame, Argument(node.elt, item), node, "decides what a set holds")
-        orders = (Order(frame.site(node), "a set", "set"),)
+        orders, item = (Order(frame.site(node), "a set", "set"),), as_key(item)
         return collection([item], "set")._replace(orders=orders, item=_plain(item))
     orders = orders_of([loop for loop in loops if item.flags & loop.element], "sequence")
     is_paired = any(item.flags & loop.position for loop in loops)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TypeVar
 
@@ -58,7 +58,7 @@ class Observations:
         """Say whether a global state is seeded earlier in the scope, or at the module's top."""
         if state == FRESH:
             return False
-        if self.options.seeded_globals or self._is_seeded_anywhere(state, scope):
+        if self.options.seeded_globals or state in self._seeded_anywhere:
             return True
         is_global = state != events.ALL_STATES and "." not in state
         if is_global and self.is_seeded(events.ALL_STATES, scope, event):
@@ -89,21 +89,20 @@ class Observations:
         if not any(api.customary and api.state == draw.state for api in seeds):
             return False
         top = self.events_in(self.module.scopes[0])
-        runs = events.Call | events.GlobalDraw | events.LibraryDraw
-        return self.seeds_somewhere(draw.state) or not any(isinstance(e, runs) for e in top)
+        return not any(
+            isinstance(e, events.Call | events.GlobalDraw | events.LibraryDraw) for e in top
+        )
 
-    def _is_seeded_anywhere(self, state: str, scope: Scope) -> bool:
-        if state in self._seeded_anywhere:
-            return True
-        bases = self.resolver.lineage(scope.owner) if scope.owner else ()
-        inherited = [base for base in bases if isinstance(base, Scope)]
-        methods = [method for base in inherited for method, *_ in base.children.values()]
-        seeders = [method for method in methods if "seed" in method.block.attributes]
-        return state in _held_anywhere(e for method in seeders for e in self.events_in(method))
+    def is_seeded_by_class(self, state: str, scope: Scope) -> bool:
+        """Say whether another method of a method's class, or of its ancestors, seeds a state."""
+        bases = self.resolver.lineage(scope.owner) if scope.owner and state else ()
+        methods = [m for b in bases if isinstance(b, Scope) for m, *_ in b.children.values()]
+        seeders = [method for method in methods if method is not scope and _speaks_of_seeds(method)]
+        return any({state, events.ALL_STATES} & {*self._first_seeds(m)} for m in seeders)
 
     @cached_property
     def _seeded_anywhere(self) -> set[str | None]:
-        return _held_anywhere(event for _, event in self.of(events.Seeding))
+        return {_seeds(event) for _, event in self.of(events.Seeding) if event.api.anywhere}
 
     def _place(self, scope: Scope, event: Event) -> int:
         if scope not in self._places:
@@ -122,13 +121,12 @@ class Observations:
         if isinstance(event, events.Seeding) and (state := _seeds(event)):
             yield state
         elif isinstance(event, events.Call) and depth:
-            block = event.callee.block
-            if not any("seed" in word.lower() for word in block.names + block.attributes):
+            if not _speaks_of_seeds(event.callee):
                 return
             inner = self.events_in(event.callee)
             # A helper such as `set_seed` counts. A `main` that seeds and then runs does not.
             works = any(isinstance(e, events.Call | events.GlobalDraw) for e in inner)
-            for step in inner if "seed" in block.name.lower() or not works else ():
+            for step in inner if "seed" in event.callee.name.lower() or not works else ():
                 yield from self._states_seeded_by(step, depth - 1)
 
     def unseeded_generators(self) -> Iterator[tuple[Scope, events.NewGenerator]]:
@@ -215,8 +213,9 @@ def _seeds(event: events.Seeding) -> str | None:
     )
 
 
-def _held_anywhere(found: Iterable[Event]) -> set[str | None]:
-    return {_seeds(e) for e in found if isinstance(e, events.Seeding) and e.api.anywhere}
+def _speaks_of_seeds(scope: Scope) -> bool:
+    block = scope.block
+    return any("seed" in word.lower() for word in block.names + block.attributes)
 
 
 def _is_factory(stream: Stream) -> bool:

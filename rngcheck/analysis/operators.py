@@ -161,7 +161,7 @@ def sequence_display(frame: Frame, node: cst.List | cst.Tuple) -> Value:
 
 
 def set_display(frame: Frame, node: cst.Set) -> Value:
-    values = [value for _, value in _elements(frame, node)]
+    values = [as_key(value) for _, value in _elements(frame, node)]
     stars = [isinstance(element, cst.StarredElement) for element in node.elements]
     items = [element_of(v) if star else v for v, star in zip(values, stars, strict=True)]
     return collection(values, "set")._replace(

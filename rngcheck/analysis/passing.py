@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from rngcheck.analysis import events, sinks, vocabulary
+from rngcheck.analysis import events, sinks
 from rngcheck.analysis.events import Context, Summary
 from rngcheck.analysis.frame import Frame, Loop
 from rngcheck.analysis.syntax import CALLER, Site
@@ -163,10 +163,8 @@ class Passing:
 
         return rebuilt(value, restore)
 
-    def _is_weak(self, leak: events.OrderLeak, callee: Scope) -> bool:
+    def _is_weak(self, leak: events.OrderLeak) -> bool:
         """Say whether a callee's use is too likely to be harmless, or not to run for this call."""
-        if vocabulary.is_sorting(callee.name):
-            return True
         if leak.how in sinks.SHIFTS_DRAWS:
             return False
         if leak.how.startswith("is stored"):
@@ -187,7 +185,7 @@ class Passing:
         summary = frame.oracle.summary(callee, context)
         for event in summary.events if summary else ():
             if isinstance(event, events.OrderLeak):
-                suspected = event.suspected or self._is_weak(event, callee)
+                suspected = event.suspected or self._is_weak(event)
                 event = event._replace(suspected=suspected, calls=event.calls + 1)
             if isinstance(event, events.OrderLeak | events.ObjectElements):
                 for order in self.orders_behind(event.order):

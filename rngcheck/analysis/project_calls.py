@@ -16,6 +16,7 @@ from rngcheck.analysis.library_calls import call_library
 from rngcheck.analysis.names import given_by, instance_of
 from rngcheck.analysis.passing import Cargo, Passing, cargo_of, is_on_attribute
 from rngcheck.analysis.seeds import held_seeds, note_generators_passed
+from rngcheck.analysis.switches import switched
 from rngcheck.analysis.syntax import called_name, last_name, path_of
 from rngcheck.analysis.values import (
     LITERAL,
@@ -106,6 +107,9 @@ def _record(frame: Frame, cls: Scope, site: CallSite) -> Value:
         if isinstance(base, Scope)
         for name in base.block.fields
     )
+    if "__new__" in frame.resolver.members(cls):
+        sinks.escape(frame, site.arguments, site.node, cls.name)
+        return UNKNOWN
     for argument in site.arguments:
         sinks.keep(frame, cls.name, sequences_in(frame, argument), site.node)
         sinks.reach(frame, argument.value, site.node, "stored")
@@ -147,7 +151,10 @@ def _call(
         _note_omitted_seed(frame, callee, bound, site, held)
         note_generators_passed(frame, site)
     _follow_loops(frame, callee, bound)
+    passed_on = [name for name, (_, value) in bound.items() if value.const is not False]
+    is_open = site.starred or site.double_starred
     result = given_by(frame, callee, site.node)
+    result = switched(result, callee.block.parameters if is_open else passed_on)
     stores: dict[str, Value] = {}
     for name, argument in bound.items():
         for cargo in cargo_of(frame, argument.value):
@@ -178,7 +185,12 @@ def _follow_cargo(
     """Return what the callee gives back and stores of one thing that it is passed."""
     if callee is frame.scope and frame.has_caller and name in dict(frame.context.arguments):
         # What it does with this argument is being worked out right here.
-        return (bound[name].value if not cargo.route else UNKNOWN), []
+        is_subject = name in callee.block.parameters[: 1 + callee.has_receiver]
+        return (bound[name].value if is_subject and not cargo.route else UNKNOWN), []
+    if cargo.orders and not cargo.route and _sorts(callee):
+        orders = sinks.iterated(frame, bound[name])
+        sinks.leak(frame, orders, bound[name].node, f"breaks ties in `{callee.name}`", True)
+        return UNKNOWN, []
     passing = Passing(frame)
     arguments = _private_lists(callee, bound)
     if cargo.holder.flags & OMITTED:
@@ -190,6 +202,14 @@ def _follow_cargo(
     _take_back(frame, passing, bound, summary, replaced=name if is_whole else "")
     stores = [(attribute, passing.restored(value)) for attribute, value in summary.stores.items()]
     return passing.restored(summary.result), [pair for pair in stores if cargo_of(frame, pair[1])]
+
+
+def _sorts(function: Scope) -> bool:
+    """Say whether a function is named for sorting and does sort. It counts as a keyed sort."""
+    block = function.block
+    return vocabulary.is_sorting(block.name) and (
+        "sorted" in block.names or "sort" in block.attributes
+    )
 
 
 def _private_lists(callee: Scope, bound: dict[str, Argument]) -> dict[str, Value]:

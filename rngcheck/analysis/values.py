@@ -44,6 +44,7 @@ class Order(NamedTuple):
     from_list: bool = False  # it is `set(xs)` of something that has an order of its own
     is_leftover: bool = False  # a variable that a loop's last pass happened to leave
     is_supposed: bool = False  # known only from an `isinstance` test
+    switch: str = ""  # a function gives it only to callers that pass this parameter
     slot: int | None = None  # it stands in for a caller's orders
 
     def used_at(self, site: Site, elements: str = "") -> Order:
@@ -216,7 +217,7 @@ def derived(*inputs: Value, shape: Shape = "") -> Value:
 
 
 def as_key(value: Value) -> Value:
-    """A dict keyed by `id()` or `hash()` is a memo, and what is looked up in it shows neither."""
+    """A dict or set of `id()` or `hash()` keys is a memo, and lookups in it show neither."""
     readings = tuple(reading for reading in value.readings if reading.role != "identity")
     return value._replace(readings=readings) if value.readings else value
 

@@ -26,7 +26,7 @@ _OWNER = re.compile(
 )
 _SWITCH = re.compile(r"(?<!non)(?<!non_)(?:reproducible|deterministic)", re.I)
 _SCRATCH = re.compile(r"(?<![a-z])te?mp(?:orary|dir|file|path)?(?![a-z])|scratch", re.I)
-_SORTING = re.compile(r"_*(?:natural_|nat|safe_)?sort")
+_SORTING = re.compile(r"_*(?:natural_|nat|safe_)?sort|ordered$")
 _LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|getLogger)", re.I)
 # A lookup by one of these finds at most one element, whatever the order.
 IDENTIFIERS = frozenset({"id", "name", "key", "pk", "uid", "uuid", "unique_id", "__name__"})

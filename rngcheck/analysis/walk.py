@@ -15,6 +15,7 @@ from rngcheck.analysis.names import instance_of, note_seed, value_before
 from rngcheck.analysis.project_calls import bind
 from rngcheck.analysis.statements import StatementVisitor
 from rngcheck.analysis.summarise import report_returned, summarise
+from rngcheck.analysis.switches import with_switches
 from rngcheck.analysis.syntax import Tree, last_name
 from rngcheck.analysis.values import (
     EACH,
@@ -58,7 +59,10 @@ def walk(oracle: Oracle, tree: Tree, context: Context) -> Summary:
     _run_uncalled_closures(frame)
     activation = frame.activations[0]
     results = [_with_closures(frame, result) for result in _results(frame, activation, root)]
-    return summarise(frame, results)
+    summary = summarise(frame, results)
+    if frame.has_caller:
+        return summary
+    return summary._replace(result=with_switches(summary.result, root))
 
 
 def _with_closures(frame: Frame, result: Argument) -> Argument:

@@ -36,8 +36,9 @@ def town(n, seed):
     return nx.erdos_renyi_graph(n, 0.2, seed=rng), wealth(n, rng)
 ```
 
-A torch program seeds once for all its modules. So a torch draw counts only in a script that never
-seeds, or where a seed is at hand. `--strict` reports the others, and every unused seed parameter.
+Left to `--strict`: a draw from a global state that another method of the class seeds; a torch draw
+outside a script with no seed at hand, because a torch program seeds once for all its modules; and
+any other unused seed parameter.
 """
 
 from __future__ import annotations
@@ -79,7 +80,8 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
             continue
         if seen.is_seeded(api.state, scope, draw) or not seen.may_draw(api):
             continue
-        if not (draw.held or seen.options.strict) and seen.is_left_to_the_program(api):
+        is_left = not draw.held and seen.is_left_to_the_program(api)
+        if not seen.options.strict and (is_left or seen.is_seeded_by_class(api.state, scope)):
             continue
         held = next((seed for seed in draw.held if seed.family in api.accepts), None)
         if api.argument:
