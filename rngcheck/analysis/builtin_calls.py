@@ -15,7 +15,7 @@ from rngcheck.analysis.iteration import POSITION, collection, next_element
 from rngcheck.analysis.keys import evidently_ties
 from rngcheck.analysis.library_calls import keeps_order
 from rngcheck.analysis.names import resolved
-from rngcheck.analysis.syntax import called_name, last_name, path_of
+from rngcheck.analysis.syntax import called_name, last_name, path_of, tested_path
 from rngcheck.analysis.values import (
     DEFAULTING,
     NUMBER,
@@ -119,7 +119,7 @@ def _set(frame: Frame, site: CallSite) -> Value:
 
 def _length(frame: Frame, site: CallSite) -> Value:
     node, value = site.positional[0]
-    path = path_of(node)
+    path = tested_path(node)
     const = Length(path, value) if path and value.orders else None
     return Value(shape="number", flags=derived(value).flags, const=const)
 

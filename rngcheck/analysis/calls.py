@@ -44,10 +44,11 @@ def call(frame: Frame, node: cst.Call) -> Value:
         )
     else:
         callee = frame.evaluate(func)
-    was_logging = frame.is_logging
-    frame.is_logging |= receiver is not None and vocabulary.is_logger(last_name(receiver.node))
+    was_muted = frame.is_muted
+    is_logger = receiver is not None and vocabulary.is_logger(last_name(receiver.node))
+    frame.is_muted |= is_logger or path_of(func) == "isinstance"
     site = _call_site(frame, node, receiver)
-    frame.is_logging = was_logging
+    frame.is_muted = was_muted
     return invoke(frame, callee, site)
 
 

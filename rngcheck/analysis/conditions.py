@@ -11,7 +11,7 @@ from rngcheck.analysis.environment import ONLY_MATCH, OPTED_OUT, SEED_IS_ABSENT,
 from rngcheck.analysis.events import FalsySeed
 from rngcheck.analysis.frame import Argument, Frame, Loop
 from rngcheck.analysis.sinks import decided_by
-from rngcheck.analysis.syntax import called_name, last_name, path_of, paths_in
+from rngcheck.analysis.syntax import called_name, last_name, path_of, paths_in, tested_path
 from rngcheck.analysis.values import (
     EPOCH,
     LITERAL,
@@ -156,6 +156,8 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
         one: Layer = {left.const.path: left.const.value._replace(const=SINGLE)}
         facts = [one if n is not None and right.const + n <= 1 else {} for n in _LONGEST[operator]]
         return Outcome(result, *facts)
+    if left.orders and (path := tested_path(nodes[0])) and _is_one_element(operator, nodes[1]):
+        return Outcome(result, {path: left._replace(const=SINGLE)}, {})
     if operator not in (cst.Is, cst.Equal, cst.IsNot, cst.NotEqual):
         return Outcome(result, {}, {})
     same: Layer = {}
@@ -168,6 +170,14 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     if operator in (cst.Is, cst.Equal):
         return Outcome(result, same, different)
     return Outcome(result, different, same)
+
+
+def _is_one_element(operator: type, node: cst.BaseExpression) -> bool:
+    """Say whether a comparison is `== {x}` or `in ({x}, {y})`."""
+    if operator is cst.In and isinstance(node, cst.Tuple | cst.List):
+        return all(_is_one_element(cst.Equal, element.value) for element in node.elements)
+    elements = node.elements if operator is cst.Equal and isinstance(node, cst.Set) else ()
+    return [type(element) for element in elements] == [cst.Element]
 
 
 def _identifies_element(frame: Frame, node: cst.BaseExpression) -> bool:

@@ -154,13 +154,13 @@ class Frame:
         self.reachable = True
         self.near_epoch = False
         self.guards = 0  # the `if` statements around here
-        self.is_logging = False  # the arguments of a logger are being evaluated
+        self.is_muted = False  # what is being evaluated is only logged, or tested for its type
         self.steered = False  # the subfolders of the current walk were sorted
         self._next_bit = FIRST_LOOP_BIT
 
     def emit(self, event: Event) -> None:
         if isinstance(event, OrderLeak):
-            if self.is_logging:
+            if self.is_muted:
                 return
             if self.guards and self.has_caller:
                 event = event._replace(is_guarded=True)

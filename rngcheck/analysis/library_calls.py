@@ -311,8 +311,9 @@ def keeps_order(frame: Frame, api: Api | None, site: CallSite, receiver: Value) 
 
 
 def _ignores_order(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
-    result = derived(*site.values)
-    forgets = api.name.startswith(("builtins.", "re.", "time."))
+    # The alternatives of a pattern seldom overlap. The text that it works on goes through.
+    result = derived(*site.values[api.name.startswith("re.") :])
+    forgets = api.name.startswith(("builtins.", "time."))
     return Value(flags=result.flags) if forgets else result
 
 

@@ -118,10 +118,13 @@ def subscript(frame: Frame, node: cst.Subscript) -> Value:
             return made._replace(orders=orders if is_window else ())
         part = derived(value, key, shape="text" if value.shape == "text" else "")
         return part._replace(refs=_library_items(frame, value))
-    if not isinstance(key.const, str):
+    if isinstance(key.const, int):
         sinks.leak(frame, orders, node, "decides which element is picked")
     found = entry_of(value, key.const if isinstance(key.const, str | int) else None)
     shaped = tuple(order for order in value.orders + key.orders if order.form == "value")
+    if not isinstance(key.const, str | int):
+        # A computed index often goes through all of them, so see what becomes of the element.
+        shaped += tuple(order._replace(form="value", is_leftover=True) for order in orders)
     refs = found.refs + _library_items(frame, value)
     if key.flags or shaped or len(refs) != len(found.refs):
         orders = union(found.orders, shaped)

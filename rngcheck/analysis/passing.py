@@ -168,7 +168,8 @@ class Passing:
         if leak.how in sinks.SHIFTS_DRAWS:
             return False
         if leak.how.startswith("is stored"):
-            return leak.is_guarded and leak.calls > 1
+            is_scratch = "." not in leak.how  # a list that the callee was lent, or a record
+            return self._slots[0].is_inside or (leak.is_guarded and (is_scratch or leak.calls > 1))
         is_choice = leak.how.startswith("decides")
         is_remote = leak.is_guarded and leak.calls > 0
         is_dict = self._slots[0].orders[0].form == "dict"

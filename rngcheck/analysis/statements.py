@@ -244,10 +244,18 @@ class StatementVisitor(cst.CSTVisitor):
             frame.env.assume(outcome.if_false)
             clause = clause.orelse
         else:
-            self._arm(base, {}, self._suite(clause), arms)
+            self._arm(base, self._emptied(node, arms), self._suite(clause), arms)
         frame.guards -= 1
         frame.env.pop()
         self._join(arms)
+
+    def _emptied(self, node: cst.If, arms: list[Layer]) -> Layer:
+        """After `if items: items = sorted(items)`, a set that was left as it was is empty."""
+        path = path_of(node.test) or ""
+        mended = arms[0].get(path) if arms and node.orelse is None else None
+        return (
+            {path: mended} if mended and self.frame.peek(path).orders and not mended.orders else {}
+        )
 
     def _note_test(self, node: cst.If | cst.While, value: Value) -> None:
         if value.shape != "text":  # whether text is empty does not depend on its order

@@ -68,13 +68,18 @@ def _usual(frame: Frame, results: list[Argument]) -> list[Argument]:
     return [result for result in results if is_usual(result.value)]
 
 
-def report_returned(frame: Frame, results: list[Argument], holder: Definition | None) -> None:
+def report_returned(
+    frame: Frame, results: list[Argument], holder: Definition | None, suspected: bool = False
+) -> None:
     """A private function's result counts by what its callers do with it."""
     # `dir()` sorts what `__dir__` gives it.
     for node, value in () if frame.has_caller or frame.scope.name == "__dir__" else results:
         own = rebuilt(value, _without_others_dicts)
+        listed = sinks.shown(frame, Argument(node, own), "set", "dict")
         for order in sinks.shown(frame, Argument(node, own), "set"):
-            frame.emit(OrderLeak(order, frame.site(node), "is returned", holder=holder))
+            # A private function's dict is mostly looked up, where its callers are out of sight.
+            is_weak = suspected or (holder is not None and order not in listed)
+            frame.emit(OrderLeak(order, frame.site(node), "is returned", is_weak, holder=holder))
         sinks.reach(frame, value, node, "returned", holder)
 
 

@@ -127,6 +127,11 @@ def path_of(node: cst.CSTNode | None) -> str | None:
     return None
 
 
+def tested_path(node: cst.CSTNode) -> str | None:
+    """Return the path that a test of this expression tells about."""
+    return path_of(node.target if type(node) is cst.NamedExpr else node)
+
+
 def last_name(node: cst.CSTNode | None) -> str:
     if type(node) is cst.Attribute:
         return node.attr.value

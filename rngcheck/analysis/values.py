@@ -42,7 +42,7 @@ class Order(NamedTuple):
     elements: str = ""  # the shape of the elements at `via`, or "object"
     paired: bool = False  # elements were matched with positions
     from_list: bool = False  # it is `set(xs)` of something that has an order of its own
-    is_leftover: bool = False  # a variable that a loop's last pass happened to leave
+    is_leftover: bool = False  # one element, that a loop's last pass or a computed index left
     is_supposed: bool = False  # known only from an `isinstance` test
     switch: str = ""  # a function gives it only to callers that pass this parameter
     slot: int | None = None  # it stands in for a caller's orders

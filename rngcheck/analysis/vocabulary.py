@@ -25,8 +25,15 @@ _OWNER = re.compile(
     r"|Simulator|Engine|Game|Runner|Wrapper|Trainer|Optimizer|Sampler)(?:[Vv]?\d+)?"
 )
 _SWITCH = re.compile(r"(?<!non)(?<!non_)(?:reproducible|deterministic)", re.I)
-_SCRATCH = re.compile(r"(?<![a-z])te?mp(?:orary|dir|file|path)?(?![a-z])|scratch", re.I)
+_SCRATCH = re.compile(
+    r"(?<![a-z])te?mp(?:orary|dir|file|path)?(?![a-z])|scratch|staging|backup|\.(?:bak|lock|part)\b",
+    re.I,
+)
 _SORTING = re.compile(r"_*(?:natural_|nat|safe_)?sort|ordered$")
+_FITS = re.compile(r"_*(?:partial_)?fit(?:_|$)|cross_val|train$|learning_curve")
+_RESEEDS = re.compile(
+    r"clone_estimator|_estimator_clone|set_random_state|^set_params$|(?:make|validate)_estimator"
+)
 _LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|getLogger)", re.I)
 # A lookup by one of these finds at most one element, whatever the order.
 IDENTIFIERS = frozenset({"id", "name", "key", "pk", "uid", "uuid", "unique_id", "__name__"})
@@ -76,8 +83,24 @@ def speaks_of_scratch(code: str) -> bool:
     return bool(_SCRATCH.search(code))
 
 
+def names_a_scratch_file(name: str) -> bool:
+    return speaks_of_scratch(name) and name.endswith(("file", "path", "dir", "name"))
+
+
 def is_sorting(name: str) -> bool:
     return bool(_SORTING.match(name))
+
+
+def is_splitter(name: str) -> bool:
+    return name.endswith(("Fold", "Split"))
+
+
+def fits_an_estimator(name: str) -> bool:
+    return bool(_FITS.match(name))
+
+
+def reseeds_an_estimator(name: str) -> bool:
+    return bool(_RESEEDS.search(name))
 
 
 def is_logger(name: str) -> bool:

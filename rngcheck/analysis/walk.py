@@ -198,7 +198,7 @@ def _run_closure(frame: Frame, closure: Closure, site: CallSite | None) -> Value
     changes = [value for exit in activation.exits for value in exit.values() if value]
     closure.is_inert = is_plain and not result.refs and not any(map(carries, [result, *changes]))
     if site is None:
-        report_returned(frame, results, holder=None)
+        report_returned(frame, results, holder=None, suspected=isinstance(node, cst.Lambda))
         closure.result = result
     return result
 

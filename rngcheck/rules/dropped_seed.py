@@ -37,8 +37,9 @@ def town(n, seed):
 ```
 
 Left to `--strict`: a draw from a global state that another method of the class seeds; a torch draw
-outside a script with no seed at hand, because a torch program seeds once for all its modules; and
-any other unused seed parameter.
+outside a script with no seed at hand, because a torch program seeds once for all its modules; an
+estimator that is not seen to be fitted, or whose owner clones and seeds it; a Gymnasium space that
+is only made; and any other unused seed parameter.
 """
 
 from __future__ import annotations
@@ -46,6 +47,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rngcheck.analysis import events
+from rngcheck.analysis.estimators import is_template
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.syntax import called_name
 from rngcheck.analysis.vocabulary import is_seed_or_generator
@@ -81,7 +83,8 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
         if seen.is_seeded(api.state, scope, draw) or not seen.may_draw(api):
             continue
         is_left = not draw.held and seen.is_left_to_the_program(api)
-        if not seen.options.strict and (is_left or seen.is_seeded_by_class(api.state, scope)):
+        is_left = is_left or seen.is_seeded_by_class(api.state, scope)
+        if not seen.options.strict and (is_left or is_template(draw.site, api.argument)):
             continue
         held = next((seed for seed in draw.held if seed.family in api.accepts), None)
         if api.argument:
@@ -115,6 +118,8 @@ def _omissions(seen: Observations) -> Iterator[Finding]:
         owner = omission.callee.owner
         if owner and not seen.may_draw(seen.roles.with_role(owner, "library-draw")):
             continue
+        if not seen.options.strict and _can_be_seeded_later(seen, omission):
+            continue
         held = omission.held or (caller.held if caller else ())
         fallbacks = seen.fallback_states(omission) if held else []
         causes = [site for state, site in fallbacks if not seen.is_seeded(state, scope, omission)]
@@ -136,6 +141,17 @@ def _omissions(seen: Observations) -> Iterator[Finding]:
         fix = fixes.pass_seed(omission.site, name, same[0] if same else None)
         remedy = f"Pass `{name}` on from `{seed.expression}`."
         yield finding(omission.site, "RNG007", "omitted-seed", message, remedy, trace, fix)
+
+
+def _can_be_seeded_later(seen: Observations, omission: events.OmittedSeed) -> bool:
+    owner = omission.callee.owner
+    if owner is None or omission.callee.name != "__init__":
+        return False
+    bases = seen.resolver.library_bases(owner)
+    apis = [seen.catalog.api(seen.catalog.member(base.path, "seed")) for base in bases]
+    return any(api and api.anywhere for api in apis) or is_template(
+        omission.site, omission.parameter
+    )
 
 
 def _unused(seen: Observations) -> Iterator[Finding]:

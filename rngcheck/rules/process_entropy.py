@@ -25,7 +25,8 @@ def cohort(name):
 
 Left alone: `__hash__`, memo keys, the names of temporary files, and entropy used only because the
 caller passed no seed. A security token must stay unpredictable: keep it out of compared output, or
-suppress the finding.
+suppress the finding. `--strict` adds a value that a private function or attribute hands to code
+that cannot be followed.
 """
 
 from __future__ import annotations
@@ -66,7 +67,8 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     if use.reach == "seed" or reading.is_foreign:
         return use.reach == "seed"
     is_identity = reading.role == "identity"
-    is_scratch = speaks_of_scratch(seen.module.lines[reading.site.span.line - 1])
+    places = [site for site in (reading.site, use.site) if site.scope.module is seen.module]
+    is_scratch = any(speaks_of_scratch(seen.module.lines[site.span.line - 1]) for site in places)
     if is_scratch or (use.reach != "output" and "__repr__" in scopes):
         return seen.options.strict and (reading.mixed or not is_identity)
     if use.reach == "output":
@@ -77,7 +79,7 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     if seen.is_followed(holder, reading.site) and not is_public:
         return False
     if not is_identity:
-        return True
+        return holder is None or is_public or seen.options.strict
     # An address or a hash is mostly a key. Text that shows one is meant to be seen.
     is_shown = reading.mixed and use.is_plain and "hash" not in scopes[0]
     return is_shown and (is_public or use.reach == "returned")

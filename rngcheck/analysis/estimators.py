@@ -1,0 +1,51 @@
+"""Objects in scikit-learn's style, which draw only when fitted and are often seeded before that.
+
+`Bagging(estimator=Tree())` clones its tree and seeds it, so `Tree()` is only a template.
+"""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from rngcheck.analysis import vocabulary
+from rngcheck.analysis.syntax import Site, called_name, descendants, path_of
+from rngcheck.project.modules import Scope
+
+
+def is_template(site: Site, seed_parameter: str) -> bool:
+    """Say whether a call makes an estimator that is not seen to be fitted as it stands."""
+    name = called_name(site.node)
+    is_class = name[:1].isupper() and not vocabulary.is_splitter(name)
+    if not is_class or seed_parameter != "random_state":
+        return False
+    code = _code_around(site.scope)
+    words = {word for s in code for word in (*s.block.names, *s.block.own, *s.block.attributes)}
+    if any(map(vocabulary.reseeds_an_estimator, words)):
+        return True
+    return not any(map(vocabulary.fits_an_estimator, words)) and not _is_returned(site)
+
+
+def _code_around(scope: Scope) -> list[Scope]:
+    """Return the scopes that can get at what one scope makes."""
+    if scope.parent is None:
+        return scope.module.scopes
+    if scope.owner is None or not scope.has_receiver or "classmethod" in scope.block.decorators:
+        return [scope]
+    return [method for same in scope.owner.children.values() for method in same]
+
+
+def _is_returned(site: Site) -> bool:
+    """A factory's caller fits what it gives, unless that is a table of settings."""
+    holders = set()
+    nodes = list(descendants(site.tree.root))
+    for node in nodes:
+        if isinstance(node, cst.Assign) and _wraps(node.value, site.node):
+            holders |= {path_of(target.target) for target in node.targets} - {None}
+    results = [node.value for node in nodes if isinstance(node, cst.Return) and node.value]
+    return any(path_of(result) in holders or _wraps(result, site.node) for result in results)
+
+
+def _wraps(whole: cst.CSTNode, part: cst.CSTNode) -> bool:
+    if isinstance(whole, cst.Dict | cst.List) or called_name(whole) == "dict":
+        return False
+    return any(node is part for node in descendants(whole))
