@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 from rngcheck.deep_stack import on_deep_stack
@@ -16,8 +18,8 @@ if TYPE_CHECKING:
     from rngcheck.inspection import Inspector
 
 # A process is worth starting for this much source.
-_BYTES_PER_PROCESS = 400_000
-_BATCHES_PER_PROCESS = 12
+_BYTES_PER_PROCESS = 150_000
+_BATCHES_PER_PROCESS = 32
 _T = TypeVar("_T")
 
 
@@ -64,7 +66,10 @@ def check_all(
 
         # Outlines first, so that no two processes outline the same import.
         missing = [path for path in paths if path not in ledger.outlines]
-        for _, learned in in_pool(Worker.outline, state, _batches(missing, processes), processes):
+        load = partial(import_module, "rngcheck.inspection")  # once, for all forked processes
+        for _, learned in in_pool(
+            Worker.outline, state, _batches(missing, processes), processes, load
+        ):
             ledger.absorb(learned)
         batches = in_pool(Worker.check, state, _batches(paths, processes), processes)
     else:
@@ -79,6 +84,5 @@ def _usable_cores() -> int:
 
 
 def _batches(paths: Sequence[str], processes: int) -> list[Sequence[str]]:
-    """Keep neighbours together: they tend to need the same summaries."""
     size = -(-len(paths) // (processes * _BATCHES_PER_PROCESS)) or 1
     return [paths[start : start + size] for start in range(0, len(paths), size)]

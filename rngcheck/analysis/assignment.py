@@ -196,7 +196,9 @@ def _assign_item(frame: Frame, target: cst.Subscript, source: Argument) -> None:
         elif key.flags & loop.position:
             fill(frame, container, Value(item=stored(source.value)), source, "sequence", target)
         elif _overwrites(frame, loop, source.value) and place.path not in paths_in(source.node):
-            sinks.leak(frame, loop.orders, target, "decides which write comes last")
+            # A slot of a working list is mostly set for this pass alone.
+            is_slot = place.root.fresh and place.root.shape == "list" and type(key.const) is not int
+            sinks.leak(frame, loop.orders, target, "decides which write comes last", is_slot)
     put(frame, container, key, source, target)
 
 

@@ -141,7 +141,8 @@ def _either_or_both(frame: Frame, node: cst.BooleanOperation) -> Outcome:
 def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     nodes = [node.left, *(target.comparator for target in node.comparisons)]
     values = [frame.evaluate(operand) for operand in nodes]
-    for operand in zip(nodes, values, strict=True):
+    is_search = isinstance(node.comparisons[-1].operator, cst.In | cst.NotIn)
+    for operand in zip(nodes, values[: -1 if is_search else None], strict=False):
         decided_by(frame, Argument(*operand), node, "decides a comparison")
     result = derived(*values, shape="number")
     frame.near_epoch |= bool(result.flags & EPOCH)

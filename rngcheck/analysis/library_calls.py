@@ -196,7 +196,7 @@ def _spawn(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
 def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value | None:
     if not _applies(api, site):
         return None
-    seeding = _seeding(frame, api, site)
+    seeding = "given" if _was_made_with_a_seed(site.receiver) else _seeding(frame, api, site)
     if seeding in ("none", "fallback"):
         held = held_seeds(frame, through_world=True)
         frame.emit(events.LibraryDraw(frame.site(site.node), api, held, seeding == "fallback"))
@@ -206,6 +206,13 @@ def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Va
     if seeding == "spawned" or (seeding == "none" and not api.if_held):
         sinks.drawn(frame, (), site.node, UNKNOWN)
     return derived(*site.values)
+
+
+def _was_made_with_a_seed(receiver: Argument | None) -> bool:
+    """A frozen distribution keeps its seed: `multivariate_normal(mean, seed=1).rvs()`."""
+    node = receiver.node if receiver else None
+    keywords = [last_name(arg.keyword) for arg in node.args] if isinstance(node, cst.Call) else []
+    return "seed" in keywords
 
 
 def _is_excused(frame: Frame, api: Api) -> bool:

@@ -110,7 +110,10 @@ def _on_unknown_object(frame: Frame, name: str, receiver: Argument, site: CallSi
 def _is_meant(frame: Frame, api: Api, receiver: Argument, site: CallSite) -> bool:
     """Say whether a method of an unknown object is evidently this library's."""
     if api.any_receiver:
-        return api.role not in ("draw", "listing") or not _is_library(receiver.value)
+        is_other = _is_library(receiver.value) or vocabulary.is_file_system(
+            last_name(receiver.node)
+        )
+        return api.role not in ("draw", "listing") or not is_other
     if any(keyword in site.keywords for keyword in api.keywords):
         return True
     nodes = [receiver.node]

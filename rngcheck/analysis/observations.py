@@ -83,15 +83,20 @@ class Observations:
             _seeds(event) in (state, events.ALL_STATES) for _, event in self.of(events.Seeding)
         )
 
+    @cached_property
+    def is_in_package(self) -> bool:
+        return self.module.is_package or "." in self.resolver.modules.dotted_name(self.module)
+
     def is_left_to_the_program(self, draw: Api) -> bool:
         """Say whether seeding a draw's state is, by custom, some other code's business."""
         seeds = self.catalog.entries(draw.name).apis.values()
         if not any(api.customary and api.state == draw.state for api in seeds):
             return False
-        top = self.events_in(self.module.scopes[0])
-        return not any(
-            isinstance(e, events.Call | events.GlobalDraw | events.LibraryDraw) for e in top
-        )
+        body = self.module.scopes[0]
+        if self.is_in_package and "__name__" not in body.block.names:
+            return True
+        runs = events.Call | events.GlobalDraw | events.LibraryDraw
+        return not any(isinstance(event, runs) for event in self.events_in(body))
 
     def is_seeded_by_class(self, state: str, scope: Scope) -> bool:
         """Say whether another method of a method's class, or of its ancestors, seeds a state."""
@@ -194,7 +199,8 @@ class Observations:
     ) -> Iterator[tuple[str, Site]]:
         """Yield the draws that no seed reaches in a function and in what it calls."""
         for event in self.events_in(scope):
-            cause = _unseeded(event)
+            is_default = isinstance(event, events.GlobalDraw) and event.api.role != "global-draw"
+            cause = None if is_default else _unseeded(event)
             if cause and not (
                 scope.module is self.module and self.is_seeded(cause[0], scope, event)
             ):

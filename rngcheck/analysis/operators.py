@@ -12,6 +12,7 @@ from rngcheck.analysis.iteration import collection
 from rngcheck.analysis.library_calls import noted
 from rngcheck.analysis.syntax import called_name
 from rngcheck.analysis.values import (
+    PAIR,
     SINGLE,
     Alias,
     Form,
@@ -91,7 +92,9 @@ def set_algebra(frame: Frame, operands: list[Value], node: cst.CSTNode, widens: 
     # What is made from a caller's set still counts as the caller's, to be reported to it.
     passed = [order._replace(nested=True) for order in orders if order.slot is not None]
     own = () if passed else (Order(frame.site(node), "a set", "set"),)
-    const = SINGLE if not widens and operands[0].const is SINGLE else None
+    # `{a, b} - {c}` is how the other end of an edge is found.
+    sizes = [operand.const for operand in operands]
+    const = SINGLE if not widens and (sizes[0] is SINGLE or sizes == [PAIR, SINGLE]) else None
     made = collection(operands, "set")
     return made._replace(orders=(*passed, *own), item=item, const=const)
 
@@ -170,7 +173,7 @@ def set_display(frame: Frame, node: cst.Set) -> Value:
     return collection(values, "set")._replace(
         orders=(Order(frame.site(node), "a set", "set"),),
         item=join_all(map(stored, items)),
-        const=SINGLE if stars == [False] else None,
+        const=None if any(stars) else {1: SINGLE, 2: PAIR}.get(len(stars)),
     )
 
 

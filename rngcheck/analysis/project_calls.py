@@ -261,7 +261,7 @@ def _note_omitted_seed(
     held: tuple[events.HeldSeed, ...],
 ) -> None:
     words = [*bound, *site.keywords, *(last_name(node) for node, _ in site.arguments)]
-    if any(map(vocabulary.is_seed_or_generator, words)):
+    if any(map(vocabulary.is_seed_or_generator, words)) or not isinstance(site.node, cst.Call):
         return
     for function in _forwarded_to(frame, callee):
         names = function.block.parameters

@@ -8,6 +8,7 @@ import libcst as cst
 
 from rngcheck.analysis.events import ObjectElements, OrderLeak, Reach, ReadingUse, SeedHandedOn
 from rngcheck.analysis.frame import Argument, Frame, Loop
+from rngcheck.analysis.syntax import spine
 from rngcheck.analysis.values import (
     OMITTED,
     SINGLE,
@@ -50,7 +51,7 @@ def shown(frame: Frame, argument: Argument, *hidden: Form) -> list[Order]:
     """Return every order that shows when a value is written out whole."""
     found: list[Order] = []
     for part in _visible(argument.value):
-        if part.orders:
+        if part.orders and not _has_own(part, "__repr__"):
             orders = iterated(frame, Argument(argument.node, part.without(*hidden)), "value")
             is_inner = part is not argument.value
             site = frame.site(argument.node)
@@ -67,11 +68,13 @@ def _visible(value: Value) -> list[Value]:
     """A record shows its fields. Any other object shows only what its methods choose to."""
     found = [value]
     for outer in found:
-        if outer.item or outer.entry or outer.fields:
-            classes = [ref.cls for ref in outer.refs if type(ref) is Instance]
-            if not any("__init__" in cls.children for cls in classes):
-                found += contents(outer)
+        if (outer.item or outer.entry or outer.fields) and not _has_own(outer, "__init__"):
+            found += contents(outer)
     return found
+
+
+def _has_own(value: Value, method: str) -> bool:
+    return any(type(ref) is Instance and method in ref.cls.children for ref in value.refs)
 
 
 def leak(
@@ -165,7 +168,8 @@ def used_as_set(frame: Frame, value: Value, node: cst.CSTNode) -> None:
 
 
 def stepped(frame: Frame, agent: Value, node: cst.CSTNode) -> None:
-    loops = frame.unordered_loops(agent)
+    is_optimiser = any("optim" in name for name in spine(node))
+    loops = [] if is_optimiser else frame.unordered_loops(agent)
     leak_loops(frame, loops, node, _STEP_ORDER)
     for order in (order for loop in loops for order in loop.orders):
         frame.emit(ObjectElements(order))

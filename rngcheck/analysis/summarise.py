@@ -108,7 +108,7 @@ def _variable(frame: Frame, name: str, source: Argument) -> Value:
         name.lstrip("_").isupper() and not (name[0] == "_" and used_here)
     )
     holder = None if is_published or name not in owner.writers else Variable(owner, name)
-    if is_published or not used_here:
+    if (is_published or not used_here) and name != "__all__":
         for order in sinks.shown(
             frame, source, "set", "dict", *(() if is_published else ("value",))
         ):

@@ -134,6 +134,7 @@ NONE = Value(shape="none")
 TEXT = Value(shape="text")
 NUMBER = Value(shape="number")
 SINGLE = ("a collection of at most one",)
+PAIR = ("a set of at most two",)
 DEFAULTING = ("a dict that adds the keys it is asked for",)
 PREFILLED = ("a dict that began with its keys",)
 RESULT = "()"  # the field that holds what calling a value gives

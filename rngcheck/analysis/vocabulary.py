@@ -34,6 +34,7 @@ _FITS = re.compile(r"_*(?:partial_)?fit(?:_|$)|cross_val|train$|learning_curve")
 _RESEEDS = re.compile(
     r"clone_estimator|_estimator_clone|set_random_state|^set_params$|(?:make|validate)_estimator"
 )
+_INDEXES = re.compile(r"(?:^|_)(?:idxs?|inds?|index|indexes|indices|range|arange|axes)(?:$|_)")
 _LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|getLogger)", re.I)
 # A lookup by one of these finds at most one element, whatever the order.
 IDENTIFIERS = frozenset({"id", "name", "key", "pk", "uid", "uuid", "unique_id", "__name__"})
@@ -85,6 +86,15 @@ def speaks_of_scratch(code: str) -> bool:
 
 def names_a_scratch_file(name: str) -> bool:
     return speaks_of_scratch(name) and name.endswith(("file", "path", "dir", "name"))
+
+
+def is_file_system(name: str) -> bool:
+    """These are fsspec's, whose `glob` sorts."""
+    return name.rpartition("_")[2] in ("fs", "filesystem")
+
+
+def holds_indexes(name: str) -> bool:
+    return bool(_INDEXES.search(name))
 
 
 def is_sorting(name: str) -> bool:

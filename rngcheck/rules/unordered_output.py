@@ -33,8 +33,15 @@ class Ledger:
 
 Left alone: sorting before the order is seen, membership, counting, `any`, `all`, `min`, `max`,
 filling another set or a dict that is only looked up, updating each element, a set known to hold
-one element, and returning the set itself. `--strict` adds what is suspected and cannot be shown:
-an order passed to unknown code, keyed sorts that may tie, and sums that may be of floats.
+one element, and returning the set itself.
+
+A set of ints iterates alike on every run, by an accident of CPython. In a script it is reported
+like any set. In a package it is reported where it is printed, written or hashed, feeds draws or
+steps agents.
+
+`--strict` adds the rest, and what is suspected and cannot be shown: an order passed to unknown
+code, a choice made under a condition two or more calls away, keyed sorts that may tie, and sums
+that may be of floats.
 """
 
 from __future__ import annotations
@@ -45,12 +52,16 @@ import libcst as cst
 
 from rngcheck.analysis.events import ObjectElements, OrderLeak
 from rngcheck.analysis.observations import Observations
-from rngcheck.analysis.syntax import Site, called_name
+from rngcheck.analysis.sinks import SHIFTS_DRAWS
+from rngcheck.analysis.syntax import Site, called_name, descendants, last_name
 from rngcheck.analysis.values import Definition
+from rngcheck.analysis.vocabulary import holds_indexes
 from rngcheck.findings import Finding, Fix, Kind
 from rngcheck.project.modules import Scope
 from rngcheck.rules import fixes
 from rngcheck.rules.wording import finding, step
+
+_DRIVING = ("is printed", "is written", "is hashed", "feeds a draw", "makes a seed", *SHIFTS_DRAWS)
 
 
 def check(seen: Observations) -> Iterator[Finding]:
@@ -87,9 +98,21 @@ def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
             continue
         is_followed = seen.is_followed(leak.holder, site) or _is_for_importers(seen, leak.holder)
         is_settled = is_followed and site not in escaped
-        if not is_settled and (seen.options.strict or not leak.suspected):
+        is_doubtful = leak.suspected or (seen.is_in_package and _is_stable(leak))
+        if not is_settled and (seen.options.strict or not is_doubtful):
             found.setdefault(site, leak)
     return found
+
+
+def _is_stable(leak: OrderLeak) -> bool:
+    """A set of ints iterates alike on every run, so it counts only where it drives the run."""
+    order = leak.order
+    if order.source != "a set" or order.elements in ("text", "shown", "given"):
+        return False
+    places = [site.node for site in (order.via, order.origin) if site]
+    names = [last_name(node) for place in places for node in descendants(place)]
+    has_ints = order.elements == "number" or any(map(holds_indexes, names))
+    return has_ints and not leak.how.startswith(_DRIVING)
 
 
 def _doubt(leak: OrderLeak) -> tuple[bool, bool, bool, int]:
