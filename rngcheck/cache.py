@@ -6,14 +6,16 @@ import marshal
 import os
 import sys
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from rngcheck.findings import Edit, Finding, Fix, Span, Step
+from rngcheck.findings import Edit, FileResult, Finding, Fix, Span, Step
 from rngcheck.options import AnalysisOptions
 from rngcheck.project.ledger import Ledger
 
 FOLDER = ".rngcheck_cache"
+_LONGEST_WAIT_S = 10
 _PACKAGE = os.path.dirname(__file__)
 _CODE_FOLDERS = ("", "analysis", "catalog", "project", "rules")
 
@@ -50,6 +52,16 @@ def save(options: AnalysisOptions, ledger: Ledger) -> None:
             os.remove(scratch)
 
 
+def add(options: AnalysisOptions, ledger: Ledger) -> None:
+    """Save a ledger together with what other processes have saved meanwhile."""
+    from filelock import FileLock
+
+    with suppress(OSError), FileLock(f"{_path(options)}.lock", timeout=_LONGEST_WAIT_S):
+        merged = load(options)
+        merged.absorb(ledger)
+        save(options, merged)
+
+
 def _path(options: AnalysisOptions) -> str:
     name = zlib.crc32(ascii((options, sys.version)).encode())
     return os.path.join(options.root, FOLDER, f"{name:08x}")
@@ -70,16 +82,19 @@ def _key(options: AnalysisOptions) -> tuple[Any, ...]:
     return (tuple(options), sys.version, code)
 
 
-def pack(findings: tuple[Finding, ...]) -> bytes:
-    return marshal.dumps(_plain(findings)) if findings else b""
+def remember(ledger: Ledger, results: Iterable[FileResult]) -> None:
+    for path, findings, error in results:
+        if error is None:
+            ledger.findings[path] = marshal.dumps(_plain(findings)) if findings else b""
 
 
 def _plain(value: Any) -> Any:
     return tuple(map(_plain, value)) if isinstance(value, tuple) else value
 
 
-def unpack(packed: bytes) -> tuple[Finding, ...]:
-    return tuple(map(_finding, marshal.loads(packed))) if packed else ()
+def recall(ledger: Ledger, path: str) -> FileResult:
+    packed = ledger.findings[path]
+    return FileResult(path, tuple(map(_finding, marshal.loads(packed))) if packed else ())
 
 
 def _finding(fields: tuple[Any, ...]) -> Finding:

@@ -15,6 +15,7 @@ from rngcheck.errors import UsageError
 from rngcheck.findings import Finding
 from rngcheck.policy.filter import position
 from rngcheck.project.discovery import Discovery
+from rngcheck.project.source import read_limited
 from rngcheck.report import Report, count, print_report
 from rngcheck.report.places import shown_path
 from rngcheck.report.progress import ProgressBar
@@ -56,7 +57,7 @@ class _Command:
             if args.paths not in ([], ["-"]) or args.verify:
                 raise UsageError("stdin cannot be checked together with paths, or with --verify")
             self._stdin = [os.path.abspath(args.stdin_filename or "-")]
-            self._sources.put(self._stdin[0], sys.stdin.buffer.read())
+            self._sources.put(self._stdin[0], read_limited(self._stdin[0], sys.stdin.buffer))
             self._paths = [path for path in self._stdin if not self._discovery.is_excluded(path)]
 
     def check(self) -> Check:

@@ -13,10 +13,11 @@ _RECURSION_LIMIT = 100_000
 _T = TypeVar("_T")
 
 
-def on_deep_stack(job: Callable[[], _T]) -> _T:
+def on_deep_stack(job: Callable[[], _T], owns_process: bool = True) -> _T:
     """Run a job on a thread with a large stack, without the cycle collector.
 
-    The analysis keeps nearly all that it allocates, so collecting only costs time.
+    The analysis keeps nearly all that it allocates, so collecting only costs time. In another
+    program's process, that program's garbage must still be collected afterwards.
     """
     results: list[_T] = []
     errors: list[BaseException] = []
@@ -38,8 +39,9 @@ def on_deep_stack(job: Callable[[], _T]) -> _T:
         threading.stack_size(size)
     thread.join()
     sys.setrecursionlimit(limit)
-    if collecting:
+    if owns_process:
         gc.freeze()
+    if collecting:
         gc.enable()
     if errors:
         raise errors[0]

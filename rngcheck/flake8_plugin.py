@@ -9,11 +9,12 @@ from functools import cache
 
 from rngcheck.checker import Checker
 from rngcheck.config import Config
-from rngcheck.engine import Session, Target
+from rngcheck.engine import Target
 from rngcheck.errors import SourceError, UsageError
 from rngcheck.findings import Finding
 from rngcheck.project.source import Sources
 from rngcheck.report.terminal import visible
+from rngcheck.session import Session
 
 NOT_CHECKED = "RNG000"
 

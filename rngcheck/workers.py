@@ -26,8 +26,15 @@ _T = TypeVar("_T")
 class Worker:
     """One process's view of a project. Each call also returns what it has newly learned."""
 
-    def __init__(self, options: AnalysisOptions, known: Ledger, texts: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        options: AnalysisOptions,
+        known: Ledger,
+        texts: Mapping[str, str],
+        owns_process: bool = True,
+    ) -> None:
         self._options = options
+        self._owns_process = owns_process
         self._files = Files(known, texts)
         self._inspector: Inspector | None = None
 
@@ -43,7 +50,7 @@ class Worker:
         return self._each(self._inspector.check, paths)
 
     def _each(self, job: Callable[[str], _T], paths: Sequence[str]) -> tuple[list[_T], Ledger]:
-        results = on_deep_stack(lambda: [job(path) for path in paths])
+        results = on_deep_stack(lambda: [job(path) for path in paths], self._owns_process)
         learned, self._files.learned = self._files.learned, Ledger()
         return results, learned
 

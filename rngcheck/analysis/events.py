@@ -129,6 +129,7 @@ class OrderLeak(NamedTuple):
     holder: Definition | None = None
     calls: int = 0  # how many calls away it is from the code that has the order
     is_guarded: bool = False  # some `if` of a callee stands on the way
+    attribute: str = ""  # of `self`, in which it is stored
 
 
 class Received(NamedTuple):

@@ -24,6 +24,7 @@ from rngcheck.analysis.values import (
     Shape,
     Stream,
     Value,
+    as_key,
     derived,
     element_of,
     entry_of,
@@ -350,7 +351,10 @@ def _output(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     how = "is printed" if name == "print" else f"is written by `{name}`"
     written = [site.receiver] if site.receiver and site.receiver.value.has("sequence") else []
     target = _destination(api, site)
-    sinks.output(frame, [*written, *site.arguments], site.node, how, *hidden, destination=target)
+    written += site.arguments
+    if api.name.startswith("subprocess."):  # a child is told its parent's pid only to find it
+        written = [Argument(n, rebuilt(v, lambda part, _: as_key(part))) for n, v in written]
+    sinks.output(frame, written, site.node, how, *hidden, destination=target)
     return Value(flags=derived(*site.values).flags)
 
 

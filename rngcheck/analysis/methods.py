@@ -23,6 +23,7 @@ from rngcheck.analysis.values import (
     TEXT,
     UNKNOWN,
     Value,
+    as_key,
     derived,
     either,
     element_of,
@@ -151,7 +152,7 @@ def call_unknown(frame: Frame, name: str, site: CallSite) -> Value:
     if name[:1].isupper():
         # A constructor keeps what it is given.
         orders = tuple(o for argument in arguments for o in sequences_in(frame, argument))
-        return result._replace(orders=orders)
+        return as_key(result)._replace(orders=orders)
     return Value(flags=result.flags) if result.flags else UNKNOWN
 
 
@@ -185,19 +186,25 @@ def _add(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
     added = site.positional[0]
     if receiver.value.has("set"):
         sinks.leak(frame, sequences_in(frame, added), site.node, "decides what a set holds")
-        item = _kept(added.value.without("sequence", "value"))._replace(readings=())
-        fill(frame, receiver, Value(item=item), added, "set", site.node)
+        _put_in_set(frame, receiver, added, added.value.without("sequence", "value"), site.node)
     timed = tuple(reading for reading in added.value.readings if reading.role == "clock")
     sinks.reach(frame, Value(readings=timed), site.node, "escape")
     return UNKNOWN
+
+
+def _put_in_set(
+    frame: Frame, receiver: Argument, source: Argument, item: Value, node: cst.CSTNode
+) -> None:
+    is_index = not item.shape and vocabulary.holds_indexes(last_name(source.node))
+    item = _kept(item)._replace(readings=(), shape="number" if is_index else item.shape)
+    fill(frame, receiver, Value(item=item), source, "set", node)
 
 
 def _update(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
     value = receiver.value
     if value.has("set"):
         for source in site.positional:
-            item = _kept(element_of(source.value))._replace(readings=())
-            fill(frame, receiver, Value(item=item), source, "set", site.node)
+            _put_in_set(frame, receiver, source, element_of(source.value), site.node)
         return UNKNOWN
     if value.shape != "dict":
         sinks.reach(frame, derived(*site.values), site.node, "escape")

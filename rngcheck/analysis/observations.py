@@ -9,7 +9,7 @@ from typing import TypeVar
 from rngcheck.analysis import events, vocabulary
 from rngcheck.analysis.events import Context, Event
 from rngcheck.analysis.program import Program
-from rngcheck.analysis.syntax import Site
+from rngcheck.analysis.syntax import Site, descendants, last_name, path_of, searched_or_assigned
 from rngcheck.analysis.values import NONE, OMITTED, Definition, Stream
 from rngcheck.catalog.schema import Api
 from rngcheck.project.modules import Module, Scope
@@ -19,6 +19,8 @@ _SEEDING_DEPTH = 2
 _DRAWING_DEPTH = 3
 # The state of a draw that no global seed can reach.
 FRESH = ""
+# The state of a draw that is only supposed, in code that cannot be followed.
+_UNSEEN = "?"
 
 
 class Observations:
@@ -54,10 +56,23 @@ class Observations:
     def _received(self) -> set[tuple[Definition, Site]]:
         return {(event.holder, event.cause) for _, event in self.of(events.Received)}
 
+    def is_only_searched(self, leak: events.OrderLeak) -> bool:
+        """Say whether a sequence is kept in a private attribute that is read only by `in`."""
+        name, owner = leak.attribute, leak.site.scope.owner
+        if owner is None or not (name.startswith("_") or owner.is_private) or not name:
+            return False
+        users = [s for s in owner.module.scopes if name in s.block.own + s.block.attributes]
+        nodes = [node for user in users for node in descendants(self.program.tree(user).root)]
+        harmless = {searched_or_assigned(node) for node in nodes}
+        reads = [node for node in nodes if last_name(node) == name and path_of(node) != name]
+        return len(users) > 1 and harmless.issuperset(reads)
+
     def is_seeded(self, state: str, scope: Scope, event: Event) -> bool:
         """Say whether a global state is seeded earlier in the scope, or at the module's top."""
         if state == FRESH:
             return False
+        if state == _UNSEEN:
+            return bool(self._first_seeds(scope))
         if self.options.seeded_globals or state in self._seeded_anywhere:
             return True
         is_global = state != events.ALL_STATES and "." not in state
@@ -188,11 +203,11 @@ class Observations:
     ) -> list[tuple[str, Site]]:
         owner = event.site.scope.owner
         if not event.attribute or owner is None:
-            return [(FRESH, event.site)]
+            return [(_UNSEEN, event.site)]
         members = [member for member, *_ in self.resolver.members(owner).values()]
         readers = [m for m in members if isinstance(m, Scope) and event.attribute in m.block.own]
         # Kept and never read here: a subclass or a caller may be what draws with it.
-        return [(FRESH, event.site)] if readers else []
+        return [(_UNSEEN, event.site)] if readers else []
 
     def unseeded_draws(
         self, scope: Scope, depth: int = _DRAWING_DEPTH

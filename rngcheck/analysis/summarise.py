@@ -40,10 +40,10 @@ def summarise(frame: Frame, results: list[Argument]) -> Summary:
             stores[path.partition(".")[2]] = _exported(frame, value, follows=False, holds=True)
         elif not scope.is_function or path in scope.block.globals:
             stores[path] = _variable(frame, path, Argument(node, value))
-    for leaks in frame.unsorted_stores.values():
+    for path, leaks in frame.unsorted_stores.items():
         for leak in leaks:
             if leak.order.via not in frame.sorted_in_place:
-                frame.emit(leak)
+                frame.emit(leak._replace(attribute=path.partition(".")[2] * frame.is_own(path)))
     results = _usual(frame, results)
     is_lazy = frame.activations[0].yielded is not None
     result = _exported(

@@ -142,6 +142,13 @@ def called_name(node: cst.CSTNode | None) -> str:
     return last_name(node.func) if type(node) is cst.Call else ""
 
 
+def searched_or_assigned(node: cst.CSTNode) -> cst.CSTNode | None:
+    """Return the `x` of `... in x` or `x = ...`."""
+    if isinstance(node, cst.ComparisonTarget) and isinstance(node.operator, cst.In | cst.NotIn):
+        return node.comparator
+    return node.target if isinstance(node, cst.AssignTarget | cst.AnnAssign) else None
+
+
 def spine(node: cst.CSTNode) -> Iterator[str]:
     """Yield the names along `a.b(x)[y].c`, without what is in the brackets."""
     while isinstance(node, cst.Attribute | cst.Subscript | cst.Call):

@@ -335,6 +335,8 @@ def after_steps(value: Value, pending: Pending) -> Value:
 
 def elements_of(value: Value) -> str:
     """Say whether a collection's elements can be sorted: "text", "number", "object" or ""."""
+    if value.item is not None and value.item.shape == "number":
+        return "number"
     item = element_of(value)
     if any(type(ref) is Instance for ref in item.refs) or item.shape in ("set", "dict", "none"):
         return "object"

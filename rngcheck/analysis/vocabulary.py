@@ -26,7 +26,7 @@ _OWNER = re.compile(
 )
 _SWITCH = re.compile(r"(?<!non)(?<!non_)(?:reproducible|deterministic)", re.I)
 _SCRATCH = re.compile(
-    r"(?<![a-z])te?mp(?:orary|dir|file|path)?(?![a-z])|scratch|staging|backup|\.(?:bak|lock|part)\b",
+    r"(?<![a-z])te?mp(?:orary|dir|file|path)?(?![a-z])|scratch|stag(?:e-|ing)|backup|\.(?:bak|lock|part)\b",
     re.I,
 )
 _SORTING = re.compile(r"_*(?:natural_|nat|safe_)?sort|ordered$")

@@ -44,7 +44,7 @@ class Block(NamedTuple):
     decorators: tuple[str, ...]  # last names only
     bases: tuple[str, ...]  # dotted
     fields: tuple[str, ...]  # names that a class annotates, in order
-    makes_sets: bool  # has a set display, or an operator that may be given dict views
+    makes_sets: bool  # has a set display that is not just searched, or may combine dict views
     appends: bool  # adds to a list that it may not have made
     returns: bool  # may hand back more than a constant or a truth value
 
@@ -72,6 +72,7 @@ class _Scan:
         self.globals: set[str] = set()
         self.imports: dict[str, list[Import]] = defaultdict(list)
         self.children: list[Any] = []
+        self.searched: set[ast.expr] = set()  # the right side of each `in`
         self.makes_sets = self.returns = self.has_operator = False
         self.decorators = [_last_name(d) for d in getattr(root, "decorator_list", ())]
         self.receiver = ""
@@ -157,8 +158,11 @@ class _Scan:
             self.annotation(node.annotation)
         elif kind is ast.Global:
             self.globals.update(node.names)
+        elif kind is ast.Compare:
+            if type(node.ops[-1]) in (ast.In, ast.NotIn):
+                self.searched.add(node.comparators[-1])
         elif kind is ast.Set:
-            self.makes_sets = True
+            self.makes_sets |= node not in self.searched
         elif kind is ast.Yield or kind is ast.YieldFrom:
             self.returns = True
         elif node.name:
@@ -235,7 +239,7 @@ _NESTED_SCOPES |= {ast.GeneratorExp}
 _NOTED = _NESTED_SCOPES | {
     *(ast.Return, ast.arg, ast.Subscript, ast.BinOp, ast.ClassDef, ast.Import, ast.ImportFrom),
     *(ast.AugAssign, ast.AnnAssign, ast.Global, ast.Set, ast.Yield, ast.YieldFrom),
-    *(ast.ExceptHandler, ast.MatchAs, ast.MatchStar),
+    *(ast.Compare, ast.ExceptHandler, ast.MatchAs, ast.MatchStar),
 }
 
 

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
 from importlib.util import decode_source
-from typing import NamedTuple
+from itertools import islice
+from typing import BinaryIO, NamedTuple
 
 from rngcheck.errors import SourceError
 
 NOTEBOOK_SUFFIX = ".ipynb"
+_MB = 1_000_000
+_CHUNK = 100_000
+_LARGEST_FILE_MB = 20
+_LARGEST_NOTEBOOK_MB = 500  # nearly all of it is outputs, which are not analysed
 
 
 class CellLine(NamedTuple):
@@ -31,9 +37,17 @@ def read_source(path: str) -> Source:
 def read_bytes(path: str) -> bytes:
     try:
         with open(path, "rb") as file:
-            return file.read()
+            return read_limited(path, file)
     except OSError as error:
         raise SourceError(error.strerror or str(error)) from error
+
+
+def read_limited(path: str, file: BinaryIO) -> bytes:
+    limit = _LARGEST_NOTEBOOK_MB if path.endswith(NOTEBOOK_SUFFIX) else _LARGEST_FILE_MB
+    data = b"".join(islice(iter(partial(file.read, _CHUNK), b""), limit * _MB // _CHUNK + 1))
+    if len(data) > limit * _MB:
+        raise SourceError(f"over the limit of {limit} MB for one file; exclude it")
+    return data
 
 
 def parse_source(path: str, data: bytes) -> Source:

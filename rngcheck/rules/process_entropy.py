@@ -68,7 +68,8 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
         return use.reach == "seed"
     is_identity = reading.role == "identity"
     places = [site for site in (reading.site, use.site) if site.scope.module is seen.module]
-    is_scratch = any(speaks_of_scratch(seen.module.lines[site.span.line - 1]) for site in places)
+    lines = [seen.module.lines[site.span.line - 1] for site in places]
+    is_scratch = any(map(speaks_of_scratch, lines))
     if is_scratch or (use.reach != "output" and "__repr__" in scopes):
         return seen.options.strict and (reading.mixed or not is_identity)
     if use.reach == "output":

@@ -99,6 +99,7 @@ def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
         is_followed = seen.is_followed(leak.holder, site) or _is_for_importers(seen, leak.holder)
         is_settled = is_followed and site not in escaped
         is_doubtful = leak.suspected or (seen.is_in_package and _is_stable(leak))
+        is_doubtful = is_doubtful or seen.is_only_searched(leak)
         if not is_settled and (seen.options.strict or not is_doubtful):
             found.setdefault(site, leak)
     return found
