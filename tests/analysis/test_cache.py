@@ -1,0 +1,129 @@
+"""A warm run must say what a cold one says, whatever changed in between."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import rngcheck
+from rngcheck import cache
+from rngcheck.inspection import Inspector
+
+USER = "from pkg.middle import names\nprint(list(names()))\n"
+GIVES_SET = "def names():\n    return {'a', 'b'}\n"
+GIVES_LIST = "def names():\n    return ['a', 'b']\n"
+FINDING = ["main.py:2:12: RNG006"]
+
+
+@pytest.fixture
+def warm(project):
+    """`main` gets a set through a module that only passes it on."""
+    project.settings("")
+    project.write("main.py", USER)
+    project.write("pkg/__init__.py", "")
+    project.write("pkg/middle.py", "from pkg.source import names\n")
+    project.write("pkg/source.py", GIVES_SET)
+    assert project.concise().places == FINDING
+    return project
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    names, check = [], Inspector.check
+
+    def spy(self, path):
+        names.append(os.path.basename(path))
+        return check(self, path)
+
+    monkeypatch.setattr(Inspector, "check", spy)
+    return names
+
+
+def agreed(project, *arguments):
+    run = project.concise(*arguments)
+    assert run == project.concise("--no-cache", *arguments)
+    return run.places
+
+
+def test_only_what_a_change_reaches_is_analysed_again(warm, analysed):
+    warm.write("other.py", "x = 1\n")
+    assert warm.concise().places == FINDING
+    assert analysed == ["other.py"]
+
+
+def test_an_edit_of_the_same_size_and_time(warm):
+    source = warm.root / "pkg/source.py"
+    before = source.stat()
+    source.write_text(GIVES_LIST)
+    os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert agreed(warm, "main.py") == []
+
+
+def test_a_dependency_is_deleted_and_comes_back(warm):
+    (warm.root / "pkg/source.py").rename(warm.root / "pkg/renamed.py")
+    assert agreed(warm) == []
+    (warm.root / "pkg/renamed.py").rename(warm.root / "pkg/source.py")
+    assert agreed(warm) == FINDING
+
+
+def test_a_new_file_hides_a_dependency(warm):
+    warm.write("pkg/source/__init__.py", GIVES_LIST)
+    assert agreed(warm) == []
+
+
+def test_a_broken_dependency_is_mended(warm):
+    warm.write("pkg/source.py", "def names(:\n")
+    assert agreed(warm, "main.py") == []
+    warm.write("pkg/source.py", GIVES_SET)
+    assert agreed(warm, "main.py") == FINDING
+
+
+def test_a_setting_changes(warm):
+    warm.write("draw.py", "import random\nrandom.random()\n")
+    assert agreed(warm, "draw.py") == ["draw.py:2:1: RNG001"]
+    warm.settings("seeded-globals = true")
+    assert agreed(warm, "draw.py") == []
+
+
+def test_rngcheck_is_upgraded(warm, tmp_path_factory):
+    site = tmp_path_factory.mktemp("site")
+    shutil.copytree(Path(rngcheck.__file__).parent, site / "rngcheck")
+    rule = site / "rngcheck/rules/unordered_output.py"
+    rule.write_text(rule.read_text().replace("comes from", "stems from"))
+    assert "stems from" in warm.spawn("rngcheck", PYTHONPATH=str(site)).out
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-9], lambda b: b.swapcase()])
+def test_a_corrupt_cache_is_a_miss(warm, damage):
+    for path in (warm.root / cache.FOLDER).iterdir():
+        path.write_bytes(damage(path.read_bytes()))
+    assert agreed(warm) == FINDING
+
+
+def test_a_cache_that_cannot_be_written(warm):
+    # A file in the folder's place stops root too, which a mode does not.
+    shutil.rmtree(warm.root / cache.FOLDER)
+    warm.write(cache.FOLDER, "mine")
+    assert agreed(warm) == warm.spawn("flake8", "--select=RNG", "main.py").places == FINDING
+    assert (warm.root / cache.FOLDER).read_text() == "mine"
+
+
+def test_runs_at_once(warm, analysed):
+    shutil.rmtree(warm.root / cache.FOLDER)
+    command = [sys.executable, "-m", "rngcheck", "--output-format=concise"]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
+    assert {run.communicate()[0] for run in runs} == {warm.concise().out}
+    assert analysed == []
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_flake8_fills_the_cache_and_sees_changes(warm, analysed, jobs):
+    shutil.rmtree(warm.root / cache.FOLDER)
+    flake8 = ("flake8", "--select=RNG", f"--jobs={jobs}")
+    assert warm.spawn(*flake8).status == 1
+    assert (warm.concise().places, analysed) == (FINDING, [])
+    warm.write("pkg/source.py", GIVES_LIST)
+    assert warm.spawn(*flake8).status == 0
