@@ -30,6 +30,7 @@ from rngcheck.analysis.values import (
     element_of,
     entry_of,
     join,
+    only_timed,
     stored,
     within,
 )
@@ -71,8 +72,7 @@ def set_name(frame: Frame, name: str, value: Value, node: cst.CSTNode) -> None:
 def _assign_name(frame: Frame, target: cst.Name, source: Argument) -> None:
     name, value = target.value, source.value
     if value.readings and vocabulary.names_a_scratch_file(name):
-        timed = tuple(r for r in value.readings if r.role in ("clock", "stopwatch"))
-        value = value._replace(readings=timed)
+        value = only_timed(value)
     for loop in frame.loops:
         if not loop.orders:
             loop.assigned[name] = False

@@ -22,6 +22,7 @@ from rngcheck.analysis.values import (
     Value,
     derived,
     join,
+    only_timed,
     within,
 )
 from rngcheck.project.modules import Scope
@@ -147,8 +148,7 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     result = derived(*values, shape="number")
     frame.near_epoch |= bool(result.flags & EPOCH)
     if result.readings or result.orders:
-        timed = tuple(r for r in result.readings if r.role in ("clock", "stopwatch"))
-        result = result._replace(readings=timed, orders=())
+        result = only_timed(result)._replace(orders=())
     if len(nodes) != 2:
         return Outcome(result, {}, {})
     operator = type(node.comparisons[0].operator)

@@ -24,12 +24,12 @@ from rngcheck.analysis.values import (
     Shape,
     Stream,
     Value,
-    as_key,
     derived,
     element_of,
     entry_of,
     join,
     join_all,
+    only_timed,
     rebuilt,
     stored,
     union,
@@ -352,8 +352,8 @@ def _output(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     written = [site.receiver] if site.receiver and site.receiver.value.has("sequence") else []
     target = _destination(api, site)
     written += site.arguments
-    if api.name.startswith("subprocess."):  # a child is told its parent's pid only to find it
-        written = [Argument(n, rebuilt(v, lambda part, _: as_key(part))) for n, v in written]
+    if api.name.startswith("subprocess."):  # a child gets a pid or a token only to reach its parent
+        written = [Argument(n, rebuilt(v, lambda part, _: only_timed(part))) for n, v in written]
     sinks.output(frame, written, site.node, how, *hidden, destination=target)
     return Value(flags=derived(*site.values).flags)
 

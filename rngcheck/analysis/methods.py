@@ -34,8 +34,12 @@ from rngcheck.analysis.values import (
 from rngcheck.catalog.schema import Api
 from rngcheck.project.symbols import External
 
-_WIDENING = {"union", "symmetric_difference"}
-_NARROWING = {"intersection", "difference"}
+_SET_METHODS = {
+    "union": "BitOr",
+    "symmetric_difference": "BitXor",
+    "intersection": "BitAnd",
+    "difference": "Subtract",
+}
 _ORDER_BLIND = {
     *("issubset", "issuperset", "isdisjoint", "discard", "remove", "count", "isin"),
     *("intersection_update", "difference_update", "symmetric_difference_update", "__contains__"),
@@ -58,7 +62,7 @@ def call_method(frame: Frame, name: str, site: CallSite) -> Value:
     result = handler(frame, receiver, site) if handler else None
     if result is not None:
         return result
-    if name in _WIDENING or name in _NARROWING:
+    if name in _SET_METHODS:
         if (
             value.has("set")
             or value.shape == "view"
@@ -68,7 +72,7 @@ def call_method(frame: Frame, name: str, site: CallSite) -> Value:
             operands = (
                 [value, *operands] if value.shape or value.orders or not operands else operands
             )
-            return set_algebra(frame, operands, site.node, widens=name in _WIDENING)
+            return set_algebra(frame, operands, site.node, _SET_METHODS[name])
         return Value(flags=derived(value, *site.values).flags)
     if name in _ORDER_BLIND:
         return Value(flags=derived(value, *site.values).flags)

@@ -8,11 +8,12 @@ from typing import TypeVar
 
 from rngcheck.analysis import events, vocabulary
 from rngcheck.analysis.events import Context, Event
-from rngcheck.analysis.program import Program
+from rngcheck.analysis.program import FUEL, Program
 from rngcheck.analysis.syntax import Site, descendants, last_name, path_of, searched_or_assigned
-from rngcheck.analysis.values import NONE, OMITTED, Definition, Stream
+from rngcheck.analysis.values import NONE, OMITTED, Definition, Pending, Stream
 from rngcheck.catalog.schema import Api
 from rngcheck.project.modules import Module, Scope
+from rngcheck.project.symbols import Variable
 
 _E = TypeVar("_E")
 _SEEDING_DEPTH = 2
@@ -102,13 +103,18 @@ class Observations:
     def is_in_package(self) -> bool:
         return self.module.is_package or "." in self.resolver.modules.dotted_name(self.module)
 
+    def is_int_constant(self, scope: Scope, name: str) -> bool:
+        symbols = self.resolver.lookup(scope, name)
+        variables = [symbol for symbol in symbols if isinstance(symbol, Variable)]
+        return any(self.program.worked_out(Pending(v), FUEL).shape == "number" for v in variables)
+
     def is_left_to_the_program(self, draw: Api) -> bool:
         """Say whether seeding a draw's state is, by custom, some other code's business."""
         seeds = self.catalog.entries(draw.name).apis.values()
         if not any(api.customary and api.state == draw.state for api in seeds):
             return False
         body = self.module.scopes[0]
-        if self.is_in_package and "__name__" not in body.block.names:
+        if self.is_in_package and not any("__main__" in line for line in self.module.lines):
             return True
         runs = events.Call | events.GlobalDraw | events.LibraryDraw
         return not any(isinstance(event, runs) for event in self.events_in(body))

@@ -40,7 +40,7 @@ def binary(
     first, second = left.value, right.value
     gives_set = _is_set_like(left) or (_is_set_like(right) and not _is_own_collection(first))
     if operator in SET_OPERATORS and gives_set:
-        return set_algebra(frame, [first, second], node, widens=operator in ("BitOr", "BitXor"))
+        return set_algebra(frame, [first, second], node, operator)
     is_union = operator == "BitOr" and isinstance(node, cst.BinaryOperation)
     if is_union and any(isinstance(ref, Alias) for ref in first.refs + second.refs):
         return Value((Alias(described(frame, node)),))
@@ -84,7 +84,8 @@ def _is_own_collection(value: Value) -> bool:
     return any(hasattr(ref, "cls") or isinstance(ref, Object) for ref in value.refs)
 
 
-def set_algebra(frame: Frame, operands: list[Value], node: cst.CSTNode, widens: bool) -> Value:
+def set_algebra(frame: Frame, operands: list[Value], node: cst.CSTNode, operator: str) -> Value:
+    widens = operator in ("BitOr", "BitXor")
     item = join_all(stored(element_of(value)) for value in operands[: None if widens else 1])
     orders = [order for value in operands for order in value.orders if order.form == "set"]
     for operand in operands:
@@ -92,11 +93,16 @@ def set_algebra(frame: Frame, operands: list[Value], node: cst.CSTNode, widens: 
     # What is made from a caller's set still counts as the caller's, to be reported to it.
     passed = [order._replace(nested=True) for order in orders if order.slot is not None]
     own = () if passed else (Order(frame.site(node), "a set", "set"),)
-    # `{a, b} - {c}` is how the other end of an edge is found.
-    sizes = [operand.const for operand in operands]
-    const = SINGLE if not widens and (sizes[0] is SINGLE or sizes == [PAIR, SINGLE]) else None
+    const = SINGLE if not widens and _leaves_one(operator, [o.const for o in operands]) else None
     made = collection(operands, "set")
     return made._replace(orders=(*passed, *own), item=item, const=const)
+
+
+def _leaves_one(operator: str, sizes: list[object]) -> bool:
+    if operator == "BitAnd":
+        return SINGLE in sizes
+    # `{a, b} - {c}` is how the other end of an edge is found.
+    return sizes[0] is SINGLE or sizes == [PAIR, SINGLE]
 
 
 def subscript(frame: Frame, node: cst.Subscript) -> Value:

@@ -166,7 +166,7 @@ class Passing:
     def _is_weak(self, leak: events.OrderLeak) -> bool:
         """Say whether a callee's use is too likely to be harmless, or not to run for this call."""
         if leak.how in sinks.SHIFTS_DRAWS:
-            return False
+            return leak.is_guarded and leak.calls > 1
         if leak.how.startswith("is stored"):
             is_scratch = "." not in leak.how  # a list that the callee was lent, or a record
             return self._slots[0].is_inside or (leak.is_guarded and (is_scratch or leak.calls > 1))

@@ -223,6 +223,11 @@ def as_key(value: Value) -> Value:
     return value._replace(readings=readings) if value.readings else value
 
 
+def only_timed(value: Value) -> Value:
+    readings = tuple(r for r in value.readings if r.role in ("clock", "stopwatch"))
+    return value._replace(readings=readings)
+
+
 def contents(value: Value) -> Iterator[Value]:
     if value.item is not None:
         yield value.item

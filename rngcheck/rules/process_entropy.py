@@ -26,7 +26,7 @@ def cohort(name):
 Left alone: `__hash__`, memo keys, the names of temporary files, and entropy used only because the
 caller passed no seed. A security token must stay unpredictable: keep it out of compared output, or
 suppress the finding. `--strict` adds a value that a private function or attribute hands to code
-that cannot be followed.
+that cannot be followed, and a package's `secrets` and `urandom` outside a class that holds a seed.
 """
 
 from __future__ import annotations
@@ -36,6 +36,7 @@ from functools import partial
 
 from rngcheck.analysis.events import ReadingUse
 from rngcheck.analysis.observations import Observations
+from rngcheck.analysis.values import Reading
 from rngcheck.analysis.vocabulary import speaks_of_scratch
 from rngcheck.findings import Finding, Kind
 from rngcheck.project.symbols import Variable
@@ -72,6 +73,8 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     is_scratch = any(map(speaks_of_scratch, lines))
     if is_scratch or (use.reach != "output" and "__repr__" in scopes):
         return seen.options.strict and (reading.mixed or not is_identity)
+    if seen.is_in_package and _is_a_key(seen, reading) and not seen.options.strict:
+        return False
     if use.reach == "output":
         return True
     if use.reach not in ("returned", "stored"):
@@ -84,3 +87,10 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     # An address or a hash is mostly a key. Text that shows one is meant to be seen.
     is_shown = reading.mixed and use.is_plain and "hash" not in scopes[0]
     return is_shown and (is_public or use.reach == "returned")
+
+
+def _is_a_key(seen: Observations, reading: Reading) -> bool:
+    """A library's secure bytes are keys and tokens, unless their class is one that takes a seed."""
+    owner = reading.site.scope.owner
+    is_secure = reading.role == "secret" or reading.api.endswith("random")
+    return is_secure and not (owner and seen.roles.seed_attributes(owner))

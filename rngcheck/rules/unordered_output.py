@@ -53,7 +53,7 @@ import libcst as cst
 from rngcheck.analysis.events import ObjectElements, OrderLeak
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.sinks import SHIFTS_DRAWS
-from rngcheck.analysis.syntax import Site, called_name, descendants, last_name
+from rngcheck.analysis.syntax import Site, called_name, descendants, last_name, path_of
 from rngcheck.analysis.values import Definition
 from rngcheck.analysis.vocabulary import holds_indexes
 from rngcheck.findings import Finding, Fix, Kind
@@ -98,14 +98,14 @@ def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
             continue
         is_followed = seen.is_followed(leak.holder, site) or _is_for_importers(seen, leak.holder)
         is_settled = is_followed and site not in escaped
-        is_doubtful = leak.suspected or (seen.is_in_package and _is_stable(leak))
+        is_doubtful = leak.suspected or (seen.is_in_package and _is_stable(seen, leak))
         is_doubtful = is_doubtful or seen.is_only_searched(leak)
         if not is_settled and (seen.options.strict or not is_doubtful):
             found.setdefault(site, leak)
     return found
 
 
-def _is_stable(leak: OrderLeak) -> bool:
+def _is_stable(seen: Observations, leak: OrderLeak) -> bool:
     """A set of ints iterates alike on every run, so it counts only where it drives the run."""
     order = leak.order
     if order.source != "a set" or order.elements in ("text", "shown", "given"):
@@ -113,6 +113,9 @@ def _is_stable(leak: OrderLeak) -> bool:
     places = [site.node for site in (order.via, order.origin) if site]
     names = [last_name(node) for place in places for node in descendants(place)]
     has_ints = order.elements == "number" or any(map(holds_indexes, names))
+    if isinstance(display := order.origin.node, cst.Set):
+        members = [path_of(element.value) or "" for element in display.elements]
+        has_ints = has_ints or all(seen.is_int_constant(order.origin.scope, m) for m in members)
     return has_ints and not leak.how.startswith(_DRIVING)
 
 

@@ -49,6 +49,18 @@ def test_only_the_clean_demo_repeats(project, copy, status, outputs):
     assert len({project.spawn("market", PYTHONHASHSEED=seed).out for seed in "12"}) == outputs
 
 
+def test_every_link_leads_somewhere():
+    links = [
+        (page.parent / (file or page.name), anchor)
+        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
+        for file, anchor in re.findall(r"\]\(([\w/.]*)#?([\w-]*)\)", page.read_text("utf-8"))
+    ]
+    assert len(links) > 30
+    for target, anchor in links:
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)]
+
+
 def test_every_flag_and_setting_is_documented(project):
     page = (ROOT / "docs/command.md").read_text("utf-8")
     own_flags = build_parser().format_help().partition("--explain")[2].partition("\nverifying")[0]
