@@ -13,7 +13,7 @@ from rngcheck.analysis.conditions import Length
 from rngcheck.analysis.frame import Argument, CallSite, Closure, Frame
 from rngcheck.analysis.iteration import POSITION, collection, next_element
 from rngcheck.analysis.keys import evidently_ties
-from rngcheck.analysis.library_calls import keeps_order
+from rngcheck.analysis.library_orders import keeps_order
 from rngcheck.analysis.names import resolved
 from rngcheck.analysis.syntax import called_name, last_name, path_of, tested_path
 from rngcheck.analysis.values import (
@@ -37,7 +37,7 @@ _ADDRESSES = {"id", "hash"}
 
 
 def picked(frame: Frame, source: Argument, node: cst.CSTNode) -> Value:
-    sinks.leak(frame, sinks.iterated(frame, source), node, "decides which element is picked")
+    sinks.leak(frame, sinks.iterated(frame, source), node, sinks.PICKED)
     return element_of(source.value)
 
 
@@ -106,7 +106,7 @@ def _sum(frame: Frame, site: CallSite) -> Value:
 def _set(frame: Frame, site: CallSite) -> Value:
     node, value = source = site.positional[0]
     paired = [order for order in sinks.iterated(frame, source) if order.paired]
-    sinks.leak(frame, paired, site.node, "decides which element gets which number")
+    sinks.leak(frame, paired, site.node, sinks.NUMBERED)
     order = Order(frame.site(site.node), "a set", "set")
     if value.shape == "list" and not value.orders:
         order = order._replace(from_list=True)
@@ -203,7 +203,7 @@ def _dict(frame: Frame, site: CallSite) -> Value:
         value = source.value
         orders = sinks.iterated(frame, source, "dict")
         paired = [order for order in orders if order.paired]
-        sinks.leak(frame, paired, site.node, "decides which element gets which number")
+        sinks.leak(frame, paired, site.node, sinks.NUMBERED)
         key, entry = element_of(value), entry_of(value)
         if value.shape != "dict" and key.fields:
             key, entry = as_key(entry_of(key, 0)), entry_of(key, 1)

@@ -27,6 +27,7 @@ from rngcheck.analysis.values import (
     join,
     stored,
 )
+from rngcheck.project.strings import string_fields
 
 _CONSTANTS = {
     "None": NONE,
@@ -99,17 +100,8 @@ def _integer(frame: Frame, node: cst.Integer) -> Value:
     return Value((), "number", (), None, None, (), (), 0, int(node.value) if is_plain else None)
 
 
-def _string_fields(node: cst.CSTNode) -> list[cst.BaseExpression]:
-    if isinstance(node, cst.ConcatenatedString):
-        return _string_fields(node.left) + _string_fields(node.right)
-    if isinstance(node, cst.FormattedStringExpression | cst.TemplatedStringExpression):
-        nested = [field for part in node.format_spec or () for field in _string_fields(part)]
-        return [node.expression, *nested]
-    return [field for part in getattr(node, "parts", ()) for field in _string_fields(part)]
-
-
 def _formatted_string(frame: Frame, node: cst.BaseString) -> Value:
-    return sinks.formatted(frame, [argument(frame, field) for field in _string_fields(node)])
+    return sinks.formatted(frame, [argument(frame, field) for field in string_fields(node)])
 
 
 def _binary(frame: Frame, node: cst.BinaryOperation) -> Value:

@@ -114,7 +114,7 @@ def _collected(frame: Frame, node: Comprehension, loops: list[Loop]) -> Value:
         check_pairing(frame, loops, key, entry, node)
         if collides(frame, node.key):
             varying = [loop for loop in loops if entry.flags & loop.element]
-            sinks.leak_loops(frame, varying, node, "decides which write comes last")
+            sinks.leak_loops(frame, varying, node, sinks.OVERWRITTEN)
         result = collection([key, entry], "dict")._replace(const=PREFILLED)
         orders = orders_of([loop for loop in loops if key.flags & loop.element], "dict")
         return result._replace(orders=orders, item=_plain(key), entry=_plain(entry))
@@ -134,7 +134,7 @@ def check_pairing(
 ) -> None:
     flags = key.flags | entry.flags
     numbered = [loop for loop in loops if flags & loop.position and flags & loop.element]
-    sinks.leak_loops(frame, numbered, node, "decides which element gets which number")
+    sinks.leak_loops(frame, numbered, node, sinks.NUMBERED)
 
 
 def collection(parts: list[Value], shape: Shape) -> Value:

@@ -306,7 +306,7 @@ def _format(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
 
 def _index(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
     orders = sinks.iterated(frame, Argument(receiver.node, receiver.value.without("set")))
-    sinks.leak(frame, orders, site.node, "decides which element gets which number")
+    sinks.leak(frame, orders, site.node, sinks.NUMBERED)
     return derived(receiver.value, *site.values, shape="number")._replace(orders=())
 
 

@@ -128,7 +128,7 @@ def subscript(frame: Frame, node: cst.Subscript) -> Value:
         part = derived(value, key, shape="text" if value.shape == "text" else "")
         return part._replace(refs=_library_items(frame, value))
     if isinstance(key.const, int):
-        sinks.leak(frame, orders, node, "decides which element is picked")
+        sinks.leak(frame, orders, node, sinks.PICKED)
     found = entry_of(value, key.const if isinstance(key.const, str | int) else None)
     shaped = tuple(order for order in value.orders + key.orders if order.form == "value")
     if not isinstance(key.const, str | int):

@@ -27,6 +27,12 @@ from rngcheck.analysis.values import (
 
 _DRAW_ORDER = "decides which element gets which draw"
 _STEP_ORDER = "decides which agent steps first"
+NUMBERED = "decides which element gets which number"
+OVERWRITTEN = "decides which write comes last"
+PICKED = "decides which element is picked"
+UNPACKED = "decides what is unpacked where"
+MATCHED = "decides which match is returned"
+PICKS = (PICKED, UNPACKED, MATCHED)
 SHIFTS_DRAWS = (_DRAW_ORDER, _STEP_ORDER)
 
 

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 
 import libcst as cst
 
-from rngcheck.analysis import conditions, iteration, operators, sinks
+from rngcheck.analysis import conditions, iteration, sinks
+from rngcheck.analysis.accumulation import accumulate, adds_to
 from rngcheck.analysis.annotations import annotated, described
-from rngcheck.analysis.assignment import assign, fill, key_of, orders_of, set_name
+from rngcheck.analysis.assignment import assign, set_name
 from rngcheck.analysis.environment import ONLY_MATCH, Layer
 from rngcheck.analysis.events import Reach
 from rngcheck.analysis.expressions import argument, closure
 from rngcheck.analysis.frame import Argument, Closure, Frame, Loop
 from rngcheck.analysis.library_calls import noted
-from rngcheck.analysis.methods import extend
 from rngcheck.analysis.syntax import called_name, descendants, last_name, path_of, paths_in
 from rngcheck.analysis.values import (
     NONE,
@@ -23,7 +23,6 @@ from rngcheck.analysis.values import (
     Value,
     carries,
     derived,
-    union,
     within,
 )
 
@@ -75,8 +74,8 @@ class StatementVisitor(cst.CSTVisitor):
 
     def visit_Assign(self, node: cst.Assign) -> None:
         first, value = node.targets[0].target, node.value
-        if _adds_to(first, value):
-            self._accumulate(first, "Add", value, rebinds=True)
+        if adds_to(first, value):
+            accumulate(self.frame, first, "Add", value, rebinds=True)
             return
         source = argument(self.frame, value)
         for target in node.targets:
@@ -100,37 +99,7 @@ class StatementVisitor(cst.CSTVisitor):
 
     def visit_AugAssign(self, node: cst.AugAssign) -> None:
         operator = type(node.operator).__name__.removesuffix("Assign")
-        self._accumulate(node.target, operator, node.value, rebinds=False)
-
-    def _accumulate(
-        self, target: cst.BaseExpression, operator: str, node: cst.BaseExpression, rebinds: bool
-    ) -> None:
-        frame = self.frame
-        before, added = argument(frame, target), argument(frame, node)
-        shapes = (before.value.shape, added.value.shape)
-        if operator == "Add" and "list" in shapes and before.value.shape != "number":
-            extend(frame, before, added, target)
-            return
-        value = added.value if rebinds else operators.binary(frame, operator, before, added, node)
-        path = path_of(target)
-        loops = [loop for loop in frame.unordered_loops() if path not in loop.assigned]
-        if operator == "Add" and "text" in shapes:
-            varying = [loop for loop in loops if added.value.flags & loop.element]
-            shared = [loop for loop in varying if not _is_of_element(frame, target, loop)]
-            value = value._replace(orders=union(value.orders, orders_of(shared, "value")))
-        elif operator == "Add" and not value.orders:
-            if added.value.shape != "number":
-                varying = [loop for loop in loops if added.value.flags & loop.element]
-                sinks.leak_loops(frame, varying, target, "changes how floats round in a sum", True)
-            counting = [loop for loop in loops if not _is_of_element(frame, target, loop)]
-            if isinstance(target, cst.Name) or frame.is_own(path or ""):
-                value = value._replace(flags=value.flags | sum(loop.position for loop in counting))
-        if isinstance(target, cst.Name):
-            set_name(frame, target.value, value, node)
-        elif isinstance(target, cst.Subscript):
-            fill(frame, before, value._replace(flags=0), Argument(node, UNKNOWN), "set", target)
-        else:
-            assign(frame, target, Argument(target, value))
+        accumulate(self.frame, node.target, operator, node.value, rebinds=False)
 
     def visit_Del(self, node: cst.Del) -> None:
         self.frame.evaluate(node.target)
@@ -161,7 +130,7 @@ class StatementVisitor(cst.CSTVisitor):
         loops = [loop for loop in frame.unordered_loops(source.value) if loop in own_loops]
         if not isinstance(source.node, cst.Comparison | cst.UnaryOperation):
             is_only = frame.env.get(ONLY_MATCH) is not None
-            sinks.leak_loops(frame, loops, source.node, "decides which match is returned", is_only)
+            sinks.leak_loops(frame, loops, source.node, sinks.MATCHED, is_only)
         else:
             sinks.reach(frame, source.value, source.node, "bound")
         activation.returned.append(source)
@@ -393,19 +362,3 @@ def _causes(value: Value) -> set[object]:
 
 def _is_closure(value: Value) -> bool:
     return any(type(ref) is Closure for ref in value.refs)
-
-
-def _adds_to(target: cst.BaseExpression, value: cst.BaseExpression) -> bool:
-    """Say whether an assignment is `x = x + ...` or `x = ... + x`."""
-    left = value
-    while isinstance(left, cst.BinaryOperation) and isinstance(left.operator, cst.Add):
-        left = left.left
-    if left is value or not isinstance(value, cst.BinaryOperation):
-        return False
-    return (path_of(target) or "") in (path_of(left), path_of(value.right))
-
-
-def _is_of_element(frame: Frame, target: cst.BaseExpression, loop: Loop) -> bool:
-    if isinstance(target, cst.Attribute):
-        return bool(frame.evaluate(target.value).flags & loop.element)
-    return isinstance(target, cst.Subscript) and key_of(frame, target).const is loop

@@ -56,6 +56,10 @@ def is_seed_or_generator(name: str) -> bool:
     return is_seed(name) or is_generator(name)
 
 
+def mentions_randomness(name: str) -> bool:
+    return any(word in name.lower() for word in ("seed", "rng", "random"))
+
+
 def seeds_everything(name: str) -> bool:
     return bool(_SEEDS_EVERYTHING.fullmatch(name))
 

@@ -10,6 +10,8 @@ from typing import TypeVar
 
 import libcst as cst
 
+from rngcheck.project.strings import string_fields
+
 _Definition = TypeVar("_Definition", cst.FunctionDef, cst.ClassDef)
 
 
@@ -38,12 +40,12 @@ class _Downgrade(cst.CSTTransformer):
     def leave_FormattedString(
         self, original_node: cst.FormattedString, updated_node: cst.FormattedString
     ) -> cst.BaseExpression:
-        return self.tuple_of(original_node, _fields(updated_node))
+        return self.tuple_of(original_node, string_fields(updated_node))
 
     def leave_TemplatedString(
         self, original_node: cst.TemplatedString, updated_node: cst.TemplatedString
     ) -> cst.BaseExpression:
-        return self.tuple_of(original_node, _fields(updated_node))
+        return self.tuple_of(original_node, string_fields(updated_node))
 
     def on_visit(self, node: cst.CSTNode) -> bool:
         # A tuple cannot stand where one part of a concatenation did.
@@ -52,7 +54,7 @@ class _Downgrade(cst.CSTTransformer):
     def leave_ConcatenatedString(
         self, original_node: cst.ConcatenatedString, updated_node: cst.ConcatenatedString
     ) -> cst.BaseExpression:
-        fields = [field.visit(self) for field in _fields(original_node)]
+        fields = [field.visit(self) for field in string_fields(original_node)]
         return self.tuple_of(
             original_node, [f for f in fields if isinstance(f, cst.BaseExpression)]
         )
@@ -112,13 +114,3 @@ def _parenthesized(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> cst.Ba
     if isinstance(caught, cst.Tuple) and not caught.lpar and handler.name is None:
         return caught.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
     return caught
-
-
-def _fields(node: cst.CSTNode) -> list[cst.BaseExpression]:
-    """Return the expressions inside a string's braces."""
-    if isinstance(node, cst.ConcatenatedString):
-        return _fields(node.left) + _fields(node.right)
-    if isinstance(node, cst.FormattedStringExpression | cst.TemplatedStringExpression):
-        nested = [field for part in node.format_spec or () for field in _fields(part)]
-        return [node.expression, *nested]
-    return [field for part in getattr(node, "parts", ()) for field in _fields(part)]

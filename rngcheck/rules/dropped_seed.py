@@ -50,7 +50,7 @@ from rngcheck.analysis import events
 from rngcheck.analysis.estimators import is_template
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.syntax import called_name
-from rngcheck.analysis.vocabulary import is_seed_or_generator
+from rngcheck.analysis.vocabulary import is_seed_or_generator, mentions_randomness
 from rngcheck.catalog.schema import Api
 from rngcheck.findings import Finding, Step
 from rngcheck.project.modules import Scope
@@ -156,6 +156,8 @@ def _can_be_seeded_later(seen: Observations, omission: events.OmittedSeed) -> bo
 
 def _unused(seen: Observations) -> Iterator[Finding]:
     for scope, unused in seen.of(events.UnusedSeed):
+        if any(map(mentions_randomness, scope.block.decorators)):
+            continue  # the decorator may be what uses it
         cause = next((site for _, site in seen.unseeded_draws(scope)), None)
         uses = events.NewGenerator | events.Draw
         matters = _is_handed(seen, scope, unused.name) or any(

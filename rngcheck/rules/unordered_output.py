@@ -37,7 +37,7 @@ one element, and returning the set itself.
 
 A set of ints iterates alike on every run, by an accident of CPython. In a script it is reported
 like any set. In a package it is reported where it is printed, written or hashed, feeds draws or
-steps agents.
+steps agents. A pick from a package's set needs elements that are known to be text or objects.
 
 `--strict` adds the rest, and what is suspected and cannot be shown: an order passed to unknown
 code, a choice made under a condition two or more calls away, keyed sorts that may tie, and sums
@@ -52,7 +52,7 @@ import libcst as cst
 
 from rngcheck.analysis.events import ObjectElements, OrderLeak
 from rngcheck.analysis.observations import Observations
-from rngcheck.analysis.sinks import SHIFTS_DRAWS
+from rngcheck.analysis.sinks import PICKS, SHIFTS_DRAWS
 from rngcheck.analysis.syntax import Site, called_name, descendants, last_name, path_of
 from rngcheck.analysis.values import Definition
 from rngcheck.analysis.vocabulary import holds_indexes
@@ -98,18 +98,20 @@ def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
             continue
         is_followed = seen.is_followed(leak.holder, site) or _is_for_importers(seen, leak.holder)
         is_settled = is_followed and site not in escaped
-        is_doubtful = leak.suspected or (seen.is_in_package and _is_stable(seen, leak))
+        is_doubtful = leak.suspected or (seen.is_in_package and _may_be_of_ints(seen, leak))
         is_doubtful = is_doubtful or seen.is_only_searched(leak)
         if not is_settled and (seen.options.strict or not is_doubtful):
             found.setdefault(site, leak)
     return found
 
 
-def _is_stable(seen: Observations, leak: OrderLeak) -> bool:
+def _may_be_of_ints(seen: Observations, leak: OrderLeak) -> bool:
     """A set of ints iterates alike on every run, so it counts only where it drives the run."""
     order = leak.order
     if order.source != "a set" or order.elements in ("text", "shown", "given"):
         return False
+    if leak.how in PICKS and order.elements != "object":
+        return True  # most such sets hold ints, or one element by then
     places = [site.node for site in (order.via, order.origin) if site]
     names = [last_name(node) for place in places for node in descendants(place)]
     has_ints = order.elements == "number" or any(map(holds_indexes, names))
