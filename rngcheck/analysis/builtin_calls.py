@@ -60,7 +60,7 @@ def ties(frame: Frame, source: Argument, site: CallSite) -> tuple[Order, ...]:
     name = called_name(body) or last_name(body)
     if name in _ADDRESSES and (called_name(body) or body is key.node):
         call = frame.site(site.node)
-        return (Order(call, f"sorted by `{name}()`", "sequence", call, elements="object"),)
+        return (Order(call, f"a sort by `{name}()`", "sequence", call, elements="object"),)
     if isinstance(key.node, cst.Lambda):
         applied(frame, key, Argument(key.node, element_of(source.value)))
     if evidently_ties(body, element_of(source.value).shape == "text"):

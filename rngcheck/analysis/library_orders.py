@@ -50,7 +50,7 @@ def _listing(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     call = frame.site(site.node)
     is_names = api.name.startswith(("os.listdir", "glob.", "pathlib."))
     is_files = is_names or api.name.startswith("os.")
-    source = "a directory listing" if is_files else "tasks in the order they finish"
+    source = "a directory listing" if is_files else "a race between tasks"
     is_list = api.name in ("os.listdir", "glob.glob")
     elements = "text" if is_list else "" if is_names else "object"
     order = Order(call, source, "sequence", call, elements=elements)
@@ -159,6 +159,11 @@ def _fills(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     return UNKNOWN
 
 
+def _view(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
+    orders = site.receiver.value.orders if site.receiver else ()
+    return derived(*site.values)._replace(orders=orders)
+
+
 def _log(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     return UNKNOWN
 
@@ -172,6 +177,7 @@ ROLES: dict[str, Callable[[Frame, Api, CallSite, Value], Value]] = {
     "ignores-order": _ignores_order,
     "pure": _pure,
     "fills": _fills,
+    "view": _view,
     "output": _output,
     "log": _log,
 }

@@ -113,7 +113,10 @@ def attribute_value(frame: Frame, owner: Value, name: str, node: cst.CSTNode) ->
         elif isinstance(ref, Object | Stream):
             path = frame.catalog.member(ref.type, name)
             if frame.catalog.knows(path):
-                found.append(instance_member(frame, External(path), Value((ref,)), node))
+                member = instance_member(frame, External(path), Value((ref,)), node)
+                api = frame.catalog.api(path) if owner.orders else None
+                is_view = api is not None and api.role == "view"
+                found.append(member._replace(orders=owner.orders) if is_view else member)
     if not found and not owner.shape and all(type(ref) is Pending for ref in owner.refs):
         found = _by_name_alone(frame, owner, name, node)
     if not found:

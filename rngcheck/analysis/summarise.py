@@ -5,6 +5,7 @@ from __future__ import annotations
 from rngcheck.analysis import sinks
 from rngcheck.analysis.events import Event, ObjectElements, OrderLeak, ReadingUse, Summary
 from rngcheck.analysis.frame import Argument, Closure, Frame
+from rngcheck.analysis.syntax import path_of
 from rngcheck.analysis.values import (
     EPOCH,
     OMITTED,
@@ -108,7 +109,8 @@ def _variable(frame: Frame, name: str, source: Argument) -> Value:
         name.lstrip("_").isupper() and not (name[0] == "_" and used_here)
     )
     holder = None if is_published or name not in owner.writers else Variable(owner, name)
-    if (is_published or not used_here) and name != "__all__":
+    is_unpacked = path_of(source.node) == name  # and never used, as `dirs` of a walk often is
+    if (is_published or not (used_here or is_unpacked)) and name != "__all__":
         for order in sinks.shown(
             frame, source, "set", "dict", *(() if is_published else ("value",))
         ):

@@ -30,6 +30,7 @@ Role = Literal[
     "ignores-order",  # returns the same for any order of its arguments' items
     "pure",  # computes a value from its arguments, and does nothing else
     "fills",  # a method that adds to its object, which keeps things in the order they came
+    "view",  # an attribute or method that lists what "fills" added, in that order
     "output",  # prints, writes, serialises or hashes its arguments, to `argument` or to its object
     "log",  # diagnostics, which are not output
     "agent-base",

@@ -170,9 +170,14 @@ def _counting(build_class: Function) -> Function:
 
 
 def _jitter_heap() -> None:
-    """Without holes in the heap, objects often land in the same order in every run."""
+    """Without holes in the heap, objects often land in the same order in every run.
+
+    The holes are made in random order too, because the allocator refills the latest first.
+    """
     noise = urandom(10_000)
-    blocks = [bytes(byte >> 1) for byte in noise]
-    tiny = [(object(), float(byte), (byte,)) for byte in noise[:2_000]]
-    _jitter.extend(block for block, byte in zip(blocks, noise, strict=True) if byte & 1)
-    _jitter.extend(block for block, byte in zip(tiny, noise, strict=False) if byte & 1)
+    blocks: list[object] = [bytes(byte >> 1) for byte in noise]
+    blocks += [(object(), float(byte), (byte,)) for byte in noise[:2_000]]
+    order = sorted(range(len(blocks)), key=urandom(len(blocks)).__getitem__)
+    for index in order[: len(blocks) // 2]:
+        blocks[index] = None
+    _jitter.append(blocks)
