@@ -96,8 +96,9 @@ class Closure:
 class Loop:
     """A loop or comprehension. Its `orders` are empty while its order is fixed."""
 
-    def __init__(self, depth: int) -> None:
+    def __init__(self, depth: int, guards: int = 0) -> None:
         self.depth = depth  # of the environment's layers
+        self.guards = guards  # the `if` statements around it
         self.orders: tuple[Order, ...] = ()
         self.element = 0  # flags what depends on the current element
         self.position = 0  # flags what depends on how many came before
@@ -162,9 +163,14 @@ class Frame:
         if isinstance(event, OrderLeak):
             if self.is_muted:
                 return
-            if self.guards and self.has_caller:
-                event = event._replace(is_guarded=True)
+            event = event._replace(is_guarded=event.is_guarded or self.is_guarded)
         self.events[type(event), event] = None
+
+    @property
+    def is_guarded(self) -> bool:
+        """Say whether a callee may not get here. A test inside a loop only chooses elements."""
+        own = [loop.guards for loop in self.unordered_loops() if not loop.is_callers]
+        return self.has_caller and min([self.guards, *own]) > 0
 
     def value_of(self, definition: Definition) -> Value:
         """A walk for a caller follows only what that caller passed."""
@@ -185,7 +191,7 @@ class Frame:
 
     @contextmanager
     def looping(self) -> Iterator[Loop]:
-        self.loops.append(Loop(len(self.env.layers)))
+        self.loops.append(Loop(len(self.env.layers), self.guards))
         yield self.loops[-1]
         self.loops.pop()
 

@@ -38,8 +38,10 @@ def next_element(frame: Frame, loop: Loop, source: Argument) -> Value:
     """Give the loop the source's order, and return an element that is known to vary with it."""
     sinks.decided_by(frame, source, source.node, "decides what is iterated")
     orders = sinks.iterated(frame, Argument(source.node, source.value.without("value")))
-    frame.disorder(loop, tuple(order._replace(paired=False) for order in orders))
     element = element_of(source.value).without("value")
+    # A pair can be taken apart again. What was computed from one cannot.
+    is_mixed = element.shape != "list"
+    frame.disorder(loop, tuple(o._replace(paired=o.paired and is_mixed) for o in orders))
     if not loop.orders:
         return element
 
@@ -125,7 +127,7 @@ def _collected(frame: Frame, node: Comprehension, loops: list[Loop]) -> Value:
         return collection([item], "set")._replace(orders=orders, item=_plain(item))
     orders = orders_of([loop for loop in loops if item.flags & loop.element], "sequence")
     is_paired = any(item.flags & loop.position for loop in loops)
-    orders = tuple(order._replace(paired=is_paired) for order in orders)
+    orders = tuple(order._replace(paired=is_paired or order.paired) for order in orders)
     return collection([item], "list")._replace(orders=orders, item=_plain(item))
 
 

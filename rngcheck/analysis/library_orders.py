@@ -86,7 +86,8 @@ def keeps_order(frame: Frame, api: Api | None, site: CallSite, receiver: Value) 
             starred = len(site.positional)
             items = [v if i < starred else element_of(v) for i, (_, v) in enumerate(inner)]
         elif api.name != "itertools.cycle":
-            items = [derived(*site.values)._replace(orders=())]
+            shape: Shape = "list" if api.name.startswith("itertools.combinations") else ""
+            items = [derived(*site.values, shape=shape)._replace(orders=())]
     made = derived(*site.values, shape="list")
     return made._replace(
         orders=union(made.orders, orders),

@@ -21,6 +21,7 @@ from rngcheck.analysis.values import (
     carries,
     derived,
     either,
+    is_plain,
     join,
     join_all,
     rebuilt,
@@ -71,7 +72,7 @@ def given_by(frame: Frame, definition: Definition, node: cst.CSTNode) -> Value:
         return value
     module = frame.scope.module
 
-    def adopt(part: Value, _depth: int) -> Value:
+    def adopt(part: Value, depth: int) -> Value:
         orders = []
         for order in part.orders:
             if order.via is None:
@@ -87,7 +88,8 @@ def given_by(frame: Frame, definition: Definition, node: cst.CSTNode) -> Value:
                 frame.emit(Received(definition, reading.site))
                 readings.append(reading)
             elif reading.role in ("stopwatch", "identity") and isinstance(node, cst.Call):
-                readings.append(reading._replace(site=frame.site(node), is_foreign=True))
+                is_buried = reading.mixed or depth > 0 or not is_plain(part)
+                readings.append(reading._replace(site=frame.site(node), is_buried=is_buried))
         return part._replace(orders=tuple(orders), readings=tuple(readings))
 
     return rebuilt(value, adopt)

@@ -53,6 +53,12 @@ class Observations:
         """Say whether this module's code was seen to take the cause from its holder."""
         return (holder, cause) in self._received
 
+    def is_for_importers(self, holder: Definition | None) -> bool:
+        """Say whether a holder is a private function that its own module never names."""
+        if not isinstance(holder, Scope) or holder.owner or holder.block.decorators:
+            return False
+        return not any(holder.name in scope.block.names for scope in self.module.scopes)
+
     @cached_property
     def _received(self) -> set[tuple[Definition, Site]]:
         return {(event.holder, event.cause) for _, event in self.of(events.Received)}

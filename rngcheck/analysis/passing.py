@@ -170,10 +170,9 @@ class Passing:
         if leak.how.startswith("is stored"):
             is_scratch = "." not in leak.how  # a list that the callee was lent, or a record
             return self._slots[0].is_inside or (leak.is_guarded and (is_scratch or leak.calls > 1))
-        is_choice = leak.how.startswith("decides")
-        is_remote = leak.is_guarded and leak.calls > 0
         is_dict = self._slots[0].orders[0].form == "dict"
-        return (is_choice and is_dict) or (is_remote and (is_choice or "is passed" in leak.how))
+        is_choice = leak.how.startswith(("decides", "is passed"))
+        return is_choice and leak.is_guarded and (is_dict or leak.calls > 0)
 
     def call(self, callee: Scope, arguments: dict[str, Value]) -> Summary | None:
         """Walk the callee with stand-ins, and take over its events."""

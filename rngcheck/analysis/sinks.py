@@ -21,6 +21,7 @@ from rngcheck.analysis.values import (
     contents,
     derived,
     elements_of,
+    is_plain,
     union,
     within,
 )
@@ -101,8 +102,8 @@ def reach(
 ) -> None:
     for part in within(value):
         for reading in part.readings:
-            is_plain = part is value and not value.refs and value.shape in ("text", "number", "")
-            frame.emit(ReadingUse(reading, frame.site(node), where, holder, is_plain))
+            is_whole = part is value and is_plain(value)
+            frame.emit(ReadingUse(reading, frame.site(node), where, holder, is_whole))
 
 
 def output(
@@ -160,7 +161,7 @@ def escape(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, calle
 
 def keep(frame: Frame, path: str, orders: Iterable[Order], node: cst.CSTNode) -> None:
     """Note a sequence stored where others can see it. It may still be sorted there."""
-    how, is_guarded = f"is stored in `{path}`", frame.has_caller and frame.guards > 0
+    how, is_guarded = f"is stored in `{path}`", frame.is_guarded
     leaks = [OrderLeak(order, frame.site(node), how, is_guarded=is_guarded) for order in orders]
     if leaks:
         frame.unsorted_stores.setdefault(path, []).extend(leaks)

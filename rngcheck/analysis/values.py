@@ -58,7 +58,7 @@ class Reading(NamedTuple):
     api: str
     role: str
     mixed: bool = False  # it has been formatted or reduced, so it is no longer a mere key
-    is_foreign: bool = False  # it was read in another module, and `site` is the call that gave it
+    is_buried: bool = False  # it is somewhere in what another module gave, at the call `site`
     slot: int | None = None  # it stands in for a caller's readings
 
 
@@ -226,6 +226,12 @@ def as_key(value: Value) -> Value:
 def only_timed(value: Value) -> Value:
     readings = tuple(r for r in value.readings if r.role in ("clock", "stopwatch"))
     return value._replace(readings=readings)
+
+
+def is_plain(value: Value) -> bool:
+    """Say whether a value can be a text or a number, rather than a container or an object."""
+    is_object = any(type(ref) is not Pending for ref in value.refs)
+    return value.shape in ("text", "number", "") and not is_object
 
 
 def contents(value: Value) -> Iterator[Value]:

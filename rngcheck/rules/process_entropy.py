@@ -65,7 +65,7 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     scopes = (reading.site.scope.name, use.site.scope.name)
     if reading.role not in _REMEDIES or "__hash__" in scopes:
         return False
-    if use.reach == "seed" or reading.is_foreign:
+    if use.reach == "seed" or reading.is_buried:
         return use.reach == "seed"
     is_identity = reading.role == "identity"
     places = [site for site in (reading.site, use.site) if site.scope.module is seen.module]
@@ -83,7 +83,7 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     if seen.is_followed(holder, reading.site) and not is_public:
         return False
     if not is_identity:
-        return holder is None or is_public or seen.options.strict
+        return holder is None or is_public or seen.is_for_importers(holder) or seen.options.strict
     # An address or a hash is mostly a key. Text that shows one is meant to be seen.
     is_shown = reading.mixed and use.is_plain and "hash" not in scopes[0]
     return is_shown and (is_public or use.reach == "returned")

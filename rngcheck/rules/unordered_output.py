@@ -54,10 +54,8 @@ from rngcheck.analysis.events import ObjectElements, OrderLeak
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.sinks import PICKS, SHIFTS_DRAWS
 from rngcheck.analysis.syntax import Site, called_name, descendants, last_name, path_of
-from rngcheck.analysis.values import Definition
 from rngcheck.analysis.vocabulary import holds_indexes
 from rngcheck.findings import Finding, Fix, Kind
-from rngcheck.project.modules import Scope
 from rngcheck.rules import fixes
 from rngcheck.rules.wording import finding, step
 
@@ -96,7 +94,7 @@ def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
         site = leak.order.via
         if site is None or site.scope.module is not seen.module:
             continue
-        is_followed = seen.is_followed(leak.holder, site) or _is_for_importers(seen, leak.holder)
+        is_followed = seen.is_followed(leak.holder, site) or seen.is_for_importers(leak.holder)
         is_settled = is_followed and site not in escaped
         is_doubtful = leak.suspected or (seen.is_in_package and _may_be_of_ints(seen, leak))
         is_doubtful = is_doubtful or seen.is_only_searched(leak)
@@ -124,13 +122,6 @@ def _may_be_of_ints(seen: Observations, leak: OrderLeak) -> bool:
 def _doubt(leak: OrderLeak) -> tuple[bool, bool, bool, int]:
     is_indirect = leak.how.startswith(("decides a", "is passed"))
     return leak.suspected, leak.holder is not None, is_indirect, leak.calls
-
-
-def _is_for_importers(seen: Observations, holder: Definition | None) -> bool:
-    """A private function that its own module never names is judged where it is imported."""
-    if not isinstance(holder, Scope) or holder.owner or holder.block.decorators:
-        return False
-    return not any(holder.name in scope.block.names for scope in seen.module.scopes)
 
 
 def _remedy(leak: OrderLeak, is_pick: bool, has_objects: bool) -> str:
