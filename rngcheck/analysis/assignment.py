@@ -238,7 +238,9 @@ def _check_numbering(
 def key_of(frame: Frame, node: cst.Subscript) -> Value:
     parts = [part.slice for part in node.slice]
     if len(parts) == 1 and isinstance(parts[0], cst.Index):
-        return frame.evaluate(parts[0].value)
+        key = frame.evaluate(parts[0].value)
+        frame.note_key(key)
+        return key
     bounds = [getattr(p, f, None) for p in parts for f in ("value", "lower", "upper", "step")]
     return derived(*(frame.evaluate(bound) for bound in bounds if bound is not None))
 

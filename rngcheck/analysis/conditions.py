@@ -143,6 +143,8 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     nodes = [node.left, *(target.comparator for target in node.comparisons)]
     values = [frame.evaluate(operand) for operand in nodes]
     is_search = isinstance(node.comparisons[-1].operator, cst.In | cst.NotIn)
+    if is_search:
+        frame.note_key(values[0])
     for operand in zip(nodes, values[: -1 if is_search else None], strict=False):
         decided_by(frame, Argument(*operand), node, "decides a comparison")
     result = derived(*values, shape="number")

@@ -150,6 +150,9 @@ class Frame:
         self.written: dict[str, cst.CSTNode] = {}
         self.parameters: dict[str, Value] = {}  # those that have not been assigned since
         self.borrowed: set[str] = set()  # names for what another object holds: `attrs = var.attrs`
+        self.memo_keys: set[Site] = (
+            set()
+        )  # readings of `id` or `hash` that something is looked up by
         self.read: set[str] = set()
         self.seeds: dict[str, Value] = {}
         self.reachable = True
@@ -201,6 +204,12 @@ class Frame:
         for value in values:
             flags |= value.flags
         return [loop for loop in self.loops if loop.orders and flags & loop.element]
+
+    def note_key(self, key: Value) -> None:
+        if key.readings:
+            self.memo_keys.update(
+                r.site for r in key.readings if r.role == "identity" and r.slot is None
+            )
 
     def born_here(self) -> int:
         return sum(loop.born for loop in self.loops)

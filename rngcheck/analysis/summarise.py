@@ -144,6 +144,8 @@ def _exported(
     def is_open(reading: Reading) -> bool:
         if frame.has_caller:
             return reading.slot is not None
+        if reading.site in frame.memo_keys:
+            return False
         return follows or holds or reading.role in ("stopwatch", "identity")
 
     def export(part: Value, _depth: int) -> Value:
