@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import ast
 import itertools
 import shutil
 import subprocess
@@ -23,6 +24,7 @@ PARTS = ["cold", "warm", "edit", "plugin", "others", "scaling"]
 LARGE_TREE_LINES = 100_000
 MEMORY_LIMIT_MB = 300
 GROWTH_LIMIT = 11
+DEEPEST_FOR_PYFLAKES = 300
 
 
 class Result(NamedTuple):
@@ -61,6 +63,8 @@ def editor(path: Path) -> partial[None]:
 def time_package(pin: str, scratch: Path, args: argparse.Namespace) -> list[Result]:
     source = release(pin)
     files = python_files(source)
+    left_out = [file for file in files if crashes_pyflakes(source / file)]
+    files = [file for file in files if file not in left_out]
     folder = write_project(scratch, {file: (source / file).read_bytes() for file in files})
     lines = count_lines(folder, files)
     whole_tree = Job([*tools.RNGCHECK, "."], folder)
@@ -103,11 +107,23 @@ def time_package(pin: str, scratch: Path, args: argparse.Namespace) -> list[Resu
         if has_plugin(stock) or not has_plugin(with_plugin):
             sys.exit("flake8 must have rngcheck in this environment, and lack it in --peers")
         compare("flake8 with the plugin", with_plugin, {"stock flake8": stock}, 1.2)
+        again = with_plugin._replace(prepare=whole_tree.prepare)
+        compare("flake8, nothing changed", again, {"stock flake8": stock}, 1.2)
 
-    print(f"{pin}: {len(files)} files, {lines} lines")
+    print(
+        f"{pin}: {len(files)} files, {lines} lines", *(f"without {f}" for f in left_out), sep=", "
+    )
     rows = [[name, f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}"] for name, cost in costs.items()]
     tools.print_table([["run", "seconds", "peak MB"], *rows])
     return results
+
+
+def crashes_pyflakes(path: Path) -> bool:
+    """pyflakes overflows its stack on deep code, and then skips the rest of the tree."""
+    nodes: list[ast.AST] = [ast.parse(path.read_bytes())]
+    for _ in range(DEEPEST_FOR_PYFLAKES):
+        nodes = [child for node in nodes for child in ast.iter_child_nodes(node)]
+    return bool(nodes)
 
 
 def has_plugin(flake8: Job) -> bool:

@@ -15,7 +15,6 @@ from rngcheck.options import AnalysisOptions
 from rngcheck.project.ledger import Ledger
 
 FOLDER = ".rngcheck_cache"
-_LONGEST_WAIT_S = 10
 _PACKAGE = os.path.dirname(__file__)
 _CODE_FOLDERS = ("", "analysis", "catalog", "project", "rules")
 
@@ -50,16 +49,6 @@ def save(options: AnalysisOptions, ledger: Ledger) -> None:
     except OSError:
         with suppress(OSError):
             os.remove(scratch)
-
-
-def add(options: AnalysisOptions, ledger: Ledger) -> None:
-    """Save a ledger together with what other processes have saved meanwhile."""
-    from filelock import FileLock
-
-    with suppress(OSError), FileLock(f"{_path(options)}.lock", timeout=_LONGEST_WAIT_S):
-        merged = load(options)
-        merged.absorb(ledger)
-        save(options, merged)
 
 
 def _path(options: AnalysisOptions) -> str:

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import ast
 import os
+from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from multiprocessing import parent_process
+
+from flake8.discover_files import expand_paths
 
 from rngcheck.checker import Checker
 from rngcheck.config import Config
-from rngcheck.engine import Target
+from rngcheck.engine import Target, analyse
 from rngcheck.errors import SourceError, UsageError
 from rngcheck.findings import Finding
 from rngcheck.project.source import Sources
@@ -30,6 +35,23 @@ class Plugin:
         # flake8 runs a plugin once for each file only if it asks for `tree`.
         self._lines = lines
         self._path = os.path.abspath(filename)
+
+    @staticmethod
+    def parse_options(_manager: object, options: Namespace, paths: list[str]) -> None:
+        """Fill the cache before flake8's processes start, or each would analyse every import."""
+        if parent_process() is not None or "-" in paths:
+            return
+        files = expand_paths(
+            paths=paths,
+            stdin_display_name=options.stdin_display_name,
+            filename_patterns=options.filename,
+            exclude=(*options.exclude, *options.extend_exclude),
+        )
+        config = _shared(os.getcwd())[0].config
+        with suppress(UsageError):  # met again, and reported, for each file
+            checked = [path for path in map(os.path.abspath, files) if not config.excludes(path)]
+            targets = [Target(path, config.for_file(path).options) for path in checked]
+            analyse(targets, jobs=1 if options.jobs.n_jobs == 1 else None)
 
     def run(self) -> Iterator[tuple[int, int, str, type[Plugin]]]:
         try:

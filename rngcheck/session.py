@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from multiprocessing.util import Finalize
-
 from rngcheck import cache
 from rngcheck.engine import Target
 from rngcheck.errors import SourceError
@@ -14,6 +12,8 @@ from rngcheck.workers import Worker
 
 
 class Session:
+    """It reads the cache, and keeps what it learns beyond that to itself."""
+
     def __init__(self) -> None:
         self._projects: dict[AnalysisOptions, _Project] = {}
 
@@ -31,7 +31,6 @@ class _Project:
         self._options = options
         self._ledger = cache.load(options)
         self._worker = Worker(options, self._ledger, {}, owns_process=False)
-        self._saving: Finalize | None = None
 
     def check(self, path: str, text: str | None) -> FileResult:
         self.checked.add(path)
@@ -40,14 +39,7 @@ class _Project:
             return unsaved.check([path])[0][0]
         if path in self._ledger.findings:
             return cache.recall(self._ledger, path)
-        results, learned = self._worker.check([path])
-        self._ledger.absorb(learned)
-        cache.remember(self._ledger, results)
-        # Unlike `atexit`, this also runs at the end of a pool's process.
-        self._saving = self._saving or Finalize(
-            None, cache.add, (self._options, self._ledger), exitpriority=0
-        )
-        return results[0]
+        return self._worker.check([path])[0][0]
 
 
 def _saved_text(path: str) -> str | None:
