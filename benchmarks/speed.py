@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -63,7 +64,9 @@ def editor(path: Path) -> partial[None]:
 def time_package(pin: str, scratch: Path, args: argparse.Namespace) -> list[Result]:
     source = release(pin)
     files = python_files(source)
-    left_out = [file for file in files if crashes_pyflakes(source / file)]
+    # Elsewhere, because a child's peak memory is never below that of the process that started it.
+    with ProcessPoolExecutor(1) as pool:
+        left_out = list(itertools.compress(files, pool.map(crashes_pyflakes, [source / f for f in files])))
     files = [file for file in files if file not in left_out]
     folder = write_project(scratch, {file: (source / file).read_bytes() for file in files})
     lines = count_lines(folder, files)
