@@ -66,7 +66,9 @@ def time_package(pin: str, scratch: Path, args: argparse.Namespace) -> list[Resu
     files = python_files(source)
     # Elsewhere, because a child's peak memory is never below that of the process that started it.
     with ProcessPoolExecutor(1) as pool:
-        left_out = list(itertools.compress(files, pool.map(crashes_pyflakes, [source / f for f in files])))
+        left_out = list(
+            itertools.compress(files, pool.map(crashes_pyflakes, [source / f for f in files]))
+        )
     files = [file for file in files if file not in left_out]
     folder = write_project(scratch, {file: (source / file).read_bytes() for file in files})
     lines = count_lines(folder, files)

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -59,7 +60,14 @@ class Project:
 
     def start(self, *args):
         command = [sys.executable, "-m", "rngcheck", *self.flags(), *args]
-        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+        return subprocess.Popen(
+            command,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            # A shell starts background jobs, such as a CI run, with Ctrl-C ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
 
     def files(self):
         """Everything about the folder that a run must leave as it was."""

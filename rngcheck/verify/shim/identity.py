@@ -176,6 +176,7 @@ def _jitter_heap() -> None:
     """
     noise = urandom(10_000)
     blocks: list[object] = [bytes(byte >> 1) for byte in noise]
+    blocks += [bytes(128 + byte) for byte in noise[:5_000]]  # instances are larger from Python 3.13
     blocks += [(object(), float(byte), (byte,)) for byte in noise[:2_000]]
     order = sorted(range(len(blocks)), key=urandom(len(blocks)).__getitem__)
     for index in order[: len(blocks) // 2]:
