@@ -81,7 +81,7 @@ def check_all(
         batches = in_pool(Worker.check, state, _batches(paths, processes), processes)
     else:
         batches = map(Worker(*state).check, _batches(paths, 1))
-    for results, learned in batches:
+    for results, learned in batches:  # rngcheck: ignore[RNG006] results go by their paths
         ledger.absorb(learned)
         yield results
 

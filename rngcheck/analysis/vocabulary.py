@@ -14,7 +14,7 @@ _GENERATOR = re.compile(
 _NOT_A_VALUE = re.compile(
     r"_*(?:is|has|use|set|get|check|make|create|no|with|fix|same|n|num|max|min|log|print|save"
     r"|generate|build|init|reset|manual|random_or|ensure|validate"
-    r"|takes|omits|needs|wants|uses|should|requires?|allow|skip|text|word|start)_",
+    r"|takes|omits|needs|wants|uses|should|requires?|allow|skip|text|word)_",
     re.I,
 )
 _SEEDS_EVERYTHING = re.compile(r"seed_(?:everything|all)|(?:set|fix)_(?:\w+_)?seeds?")

@@ -95,7 +95,7 @@ class Runner:
     def __init__(self, bench: Bench, workflow: Workflow) -> None:
         self.bench, self.workflow = bench, workflow
         self.runs: list[Run] = []
-        self._nonce = secrets.token_hex(16)  # rngcheck: ignore[RNG008] must not be guessable
+        self._nonce = secrets.token_hex(16)
         self._hash_seeds = int(self._nonce, 16) % 2**31  # so each soak tries new ones
 
     def run(self, purpose: Purpose, variation: Variation, timeout: float | None = None) -> Run:
