@@ -13,6 +13,7 @@ from rngcheck.findings import Span
 from rngcheck.project.modules import Scope
 
 _EMPTY_MODULE = cst.Module([])
+_LONGEST_PATH = 16  # each link of a chain is asked for its path, so a longer one would be quadratic
 _LAYOUT = (
     "whitespace",
     "lpar",
@@ -117,12 +118,12 @@ def _indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t\f"))].rpartition("\f")[2]
 
 
-def path_of(node: cst.CSTNode | None) -> str | None:
+def path_of(node: cst.CSTNode | None, longest: int = _LONGEST_PATH) -> str | None:
     """Return `a.b.c` for a chain of plain attributes."""
     if type(node) is cst.Name:
         return node.value
-    if type(node) is cst.Attribute:
-        owner = path_of(node.value)
+    if type(node) is cst.Attribute and longest:
+        owner = path_of(node.value, longest - 1)
         return owner and f"{owner}.{node.attr.value}"
     return None
 

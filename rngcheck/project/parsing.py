@@ -1,4 +1,4 @@
-"""Check a file's syntax and size, and outline it."""
+"""Check a file's syntax and depth, and outline it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import sys
 import warnings
 
 from rngcheck.errors import SourceError
+from rngcheck.project.depth import ALWAYS_SHALLOW, check_depth
 from rngcheck.project.outline import Block, outline
 
 NEWEST_SYNTAX = (3, 14)
@@ -25,6 +26,8 @@ def outline_text(text: str) -> list[Block]:
 
 
 def _parse(text: str) -> ast.Module:
+    if len(text) > ALWAYS_SHALLOW:
+        check_depth(text)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
@@ -34,4 +37,5 @@ def _parse(text: str) -> ast.Module:
                 raise
             from rngcheck.project.newer_syntax import in_older_syntax
 
+            check_depth(text)
             return ast.parse(in_older_syntax(text) or text)

@@ -18,13 +18,16 @@ WITHIN = {
 PAST = {
     "over the limit of 20 MB": "#" * 20_000_001,
     "too many nested parentheses": f"x = {'(' * 5000}1{')' * 5000}\n",
-    "nested too deeply": f"x = {'1 + ' * 200_000}{DRAW}\n",
+    "nested too deeply": f"x = {'1+' * 300_000}{DRAW}\n",
+    "too deeply": f"type X = int\nx = {'-' * 100_000}{DRAW}\n",
     "shorter concatenated string": f"x = {DRAW}, (" + "'a' " * 8000 + ")\n",
 }
 
 
 @pytest.mark.parametrize("shape", WITHIN)
 def test_code_within_the_limits_is_checked(project, shape):
+    if "2,000" in shape and (3, 12) <= sys.version_info < (3, 12, 3):
+        pytest.skip("these releases stop C recursion at 1,500 levels, whatever the stack")
     project.write("big.py", f"import random\n{WITHIN[shape]}".encode())
     run = project.spawn("rngcheck", "--output-format=concise")
     assert (run.status, run.err, [place[-6:] for place in run.places]) == (1, "", ["RNG001"])
