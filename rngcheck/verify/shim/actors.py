@@ -71,6 +71,8 @@ def install() -> None:
     _begin(_claim(os.environ.get(_LABEL_VARIABLE, "main")))
     os.register_at_fork(before=_name_child, after_in_child=lambda: _begin(_process.next_child))
     after_import("_posixsubprocess", lambda module: replace(module, "fork_exec", _launching))
+    # From Python 3.13, `subprocess` would often go round `fork_exec`.
+    after_import("subprocess", lambda module: setattr(module, "_USE_POSIX_SPAWN", False))
     after_import("concurrent.futures.thread", _number_work_items)
 
 

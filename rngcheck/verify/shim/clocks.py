@@ -180,7 +180,8 @@ def _stamped(stat: Function) -> Function:
             return result
         written = result.st_mtime_ns + _SHIFT
         if flagged("clock"):
-            written = _reading("written", written)
+            # A tape for each file: which others look newly written can differ between runs.
+            written = _reading(f"written {args[:1]}", written)
         fields, named = result.__reduce__()[1]
         fields = (*fields[:8], written // _SECOND, *fields[9:])
         return os.stat_result(
