@@ -251,7 +251,10 @@ def _pop(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
         return _get(frame, receiver, site)
     if not value.orders or value.const is SINGLE:
         return element_of(value)
-    source = Argument(site.node, value) if value.has("set") else receiver
+    source = receiver
+    if value.has("set"):
+        popped = tuple(order._replace(is_popped=not order.via) for order in value.orders)
+        source = Argument(site.node, value._replace(orders=popped))
     path = path_of(receiver.node)
     for loop in reversed(frame.loops):
         if loop.drains is not None and path in paths_in(loop.drains):

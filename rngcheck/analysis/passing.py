@@ -137,7 +137,9 @@ class Passing:
         for order in slot.orders:
             if used_at is not None and order.via is None and slot.argument is not None:
                 if slot.is_inside and used_at.scope.module is self._frame.scope.module:
-                    order = order._replace(via=used_at, nested=stand_in.nested)
+                    order = order._replace(
+                        via=used_at, nested=stand_in.nested, is_popped=stand_in.is_popped
+                    )
                 else:
                     nested = slot.is_inside or stand_in.nested
                     order = order._replace(via=slot.argument, nested=nested, elements=slot.elements)

@@ -44,6 +44,7 @@ class Order(NamedTuple):
     from_list: bool = False  # it is `set(xs)` of something that has an order of its own
     is_leftover: bool = False  # one element, that a loop's last pass or a computed index left
     is_supposed: bool = False  # known only from an `isinstance` test
+    is_popped: bool = False  # `via` is a call of the set's `pop`
     switch: str = ""  # a function gives it only to callers that pass this parameter
     slot: int | None = None  # it stands in for a caller's orders
 

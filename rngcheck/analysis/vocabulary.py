@@ -25,8 +25,10 @@ _OWNER = re.compile(
     r"|Simulator|Engine|Game|Runner|Wrapper|Trainer|Optimizer|Sampler)(?:[Vv]?\d+)?"
 )
 _SWITCH = re.compile(r"(?<!non)(?<!non_)(?:reproducible|deterministic)", re.I)
+# A bare `temp` is as likely to be a temperature.
 _SCRATCH = re.compile(
-    r"(?<![a-z])te?mp(?:orary|dir|file|path)?(?![a-z])|scratch|stag(?:e-|ing)|backup|\.(?:bak|lock|part)\b",
+    r"(?<![a-z])(?:tmp|te?mp(?:orary|_?(?:dir|file|path|name)))(?![a-z])"
+    r"|scratch|stag(?:e-|ing)|backup|\.(?:bak|lock|part|temp)\b",
     re.I,
 )
 _SORTING = re.compile(r"_*(?:natural_|nat|safe_)?sort|ordered$")

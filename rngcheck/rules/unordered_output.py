@@ -66,7 +66,7 @@ def check(seen: Observations) -> Iterator[Finding]:
     unsortable = {event.order.via for _, event in seen.of(ObjectElements)}
     for site, leak in _first_leaks(seen).items():
         order = leak.order
-        is_pick = called_name(site.node) == "pop" and not getattr(site.node, "args", ())
+        is_pick = order.is_popped
         subject = f"`{site.code}`"
         if is_pick:
             message = f"{subject} takes an arbitrary element of {order.source}"

@@ -12,3 +12,17 @@ PROGRAMS = sorted([*FIXTURES.glob("cases/[!.]*"), *FIXTURES.glob("patterns/[!.]*
 def test_a_marked_program(project, program):
     project.copy(program)
     project.assert_findings_are_as_marked()
+
+
+def test_popping_a_set_from_a_list_is_not_a_pick_from_it(project):
+    project.write(
+        "a.py",
+        """
+        def show(stack: list[set[str]], names: set[str]):
+            print(list(stack.pop()))
+            print(names.pop())
+    """,
+    )
+    walked, picked = project.concise().out.splitlines()
+    assert "the order of `stack.pop()` comes from a set" in walked
+    assert "`names.pop()` takes an arbitrary element" in picked
