@@ -14,6 +14,7 @@ from rngcheck.analysis.project_calls import call_function, construct
 from rngcheck.analysis.syntax import called_name, last_name, path_of
 from rngcheck.analysis.values import (
     RESULT,
+    SEEDED,
     SINGLE,
     UNKNOWN,
     Bound,
@@ -49,7 +50,9 @@ def call(frame: Frame, node: cst.Call) -> Value:
     frame.is_muted |= is_logger or path_of(func) == "isinstance"
     site = _call_site(frame, node, receiver)
     frame.is_muted = was_muted
-    return invoke(frame, callee, site)
+    result = invoke(frame, callee, site)
+    is_seeded = "seed" in site.keywords and site.keywords["seed"].value.shape != "none"
+    return result._replace(const=SEEDED) if is_seeded and result.const is None else result
 
 
 def inherited(frame: Frame, node: cst.Attribute) -> Value | None:

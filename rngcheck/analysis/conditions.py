@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import NamedTuple
 
 import libcst as cst
@@ -10,7 +11,7 @@ from rngcheck.analysis import vocabulary
 from rngcheck.analysis.environment import ONLY_MATCH, OPTED_OUT, SEED_IS_ABSENT, Layer
 from rngcheck.analysis.events import FalsySeed
 from rngcheck.analysis.frame import Argument, Frame, Loop
-from rngcheck.analysis.sinks import decided_by
+from rngcheck.analysis.sinks import COMPARED, decided_by
 from rngcheck.analysis.syntax import called_name, last_name, path_of, paths_in, tested_path
 from rngcheck.analysis.values import (
     EPOCH,
@@ -26,6 +27,7 @@ from rngcheck.analysis.values import (
     within,
 )
 from rngcheck.project.modules import Scope
+from rngcheck.project.symbols import External
 
 _SETS = {"set", "frozenset", "Set", "AbstractSet", "MutableSet"}
 _ORDERED = {"list", "tuple", "dict", "str", "bytes", "int", "float", "Sequence", "Mapping"}
@@ -146,7 +148,7 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     if is_search:
         frame.note_key(values[0])
     for operand in zip(nodes, values[: -1 if is_search else None], strict=False):
-        decided_by(frame, Argument(*operand), node, "decides a comparison")
+        decided_by(frame, Argument(*operand), node, COMPARED)
     result = derived(*values, shape="number")
     frame.near_epoch |= bool(result.flags & EPOCH)
     if result.readings or result.orders:
@@ -200,12 +202,8 @@ def instance_check(
         return {}, {}
     if not names & (_SETS | _ORDERED):
         known = frame.peek(path)
-        is_own_class = (
-            known.orders
-            and isinstance(classes, cst.BaseExpression)
-            and _is_own_class(frame, classes)
-        )
-        return ({path: derived(known)._replace(refs=known.refs)} if is_own_class else {}), {}
+        is_other = known.orders and _is_no_collection(frame, classes)
+        return ({path: derived(known)._replace(refs=known.refs)} if is_other else {}), {}
     value = frame.evaluate(subject)
     ordered = value.without("set")._replace(shape="" if value.shape == "set" else value.shape)
     if_false: Layer = {path: ordered} if names & _SETS else {}
@@ -217,10 +215,16 @@ def instance_check(
     return ({path: ordered} if names <= _ORDERED else {}), if_false
 
 
-def _is_own_class(frame: Frame, classes: cst.BaseExpression) -> bool:
+def _is_no_collection(frame: Frame, classes: cst.CSTNode) -> bool:
+    """Say whether no built-in set, list or dict can be an instance of these classes."""
+    if not isinstance(classes, cst.BaseExpression):
+        return False
     refs = [ref for part in within(frame.evaluate(classes)) for ref in part.refs]
     return bool(refs) and all(
-        isinstance(r, Scope) and not frame.resolver.library_bases(r) for r in refs
+        not frame.resolver.library_bases(ref)
+        if isinstance(ref, Scope)
+        else isinstance(ref, External) and ref.path.partition(".")[0] not in sys.stdlib_module_names
+        for ref in refs
     )
 
 

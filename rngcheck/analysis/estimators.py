@@ -20,7 +20,9 @@ def is_template(site: Site, seed_parameter: str) -> bool:
         return False
     code = _code_around(site.scope)
     words = {word for s in code for word in (*s.block.names, *s.block.own, *s.block.attributes)}
-    if any(map(vocabulary.reseeds_an_estimator, words)):
+    # A factory's users in the same module may be what seeds it.
+    users = [s.block for s in site.scope.module.scopes if site.scope.name in s.block.names]
+    if any(map(vocabulary.reseeds_an_estimator, words.union(*(b.attributes for b in users)))):
         return True
     return not any(map(vocabulary.fits_an_estimator, words)) and not _is_returned(site)
 

@@ -14,6 +14,7 @@ from rngcheck.analysis.seeds import held_seeds, is_none, note_generators_passed,
 from rngcheck.analysis.syntax import called_name, last_name, path_of
 from rngcheck.analysis.values import (
     GIVEN,
+    SEEDED,
     SPAWNED,
     UNKNOWN,
     Object,
@@ -180,7 +181,8 @@ def _spawn(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
 def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value | None:
     if not _applies(api, site):
         return None
-    seeding = "given" if _was_made_with_a_seed(site.receiver) else _seeding(frame, api, site)
+    keeps_seed = site.receiver is not None and site.receiver.value.const is SEEDED
+    seeding = "given" if keeps_seed else _seeding(frame, api, site)
     if seeding in ("none", "fallback"):
         held = held_seeds(frame, through_world=True)
         frame.emit(events.LibraryDraw(frame.site(site.node), api, held, seeding == "fallback"))
@@ -190,13 +192,6 @@ def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Va
     if seeding == "spawned" or (seeding == "none" and not api.if_held):
         sinks.drawn(frame, (), site.node, UNKNOWN)
     return derived(*site.values)
-
-
-def _was_made_with_a_seed(receiver: Argument | None) -> bool:
-    """A frozen distribution keeps its seed: `multivariate_normal(mean, seed=1).rvs()`."""
-    node = receiver.node if receiver else None
-    keywords = [last_name(arg.keyword) for arg in node.args] if isinstance(node, cst.Call) else []
-    return "seed" in keywords
 
 
 def _is_excused(frame: Frame, api: Api) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -9,7 +10,7 @@ import libcst as cst
 
 from rngcheck.analysis import sinks
 from rngcheck.analysis.frame import Argument, CallSite, Frame
-from rngcheck.analysis.syntax import last_name
+from rngcheck.analysis.syntax import code_of, last_name
 from rngcheck.analysis.values import (
     SUBFOLDERS,
     TEXT,
@@ -29,6 +30,7 @@ from rngcheck.analysis.values import (
 )
 from rngcheck.catalog.schema import Api
 
+_ONE_FILE = re.compile(r"[^*?[]*[/'\"][^*?[{}/]+['\"]")
 _PURE_SHAPES: dict[str, Shape] = {
     "os.path.join": "text",
     "os.fspath": "text",
@@ -55,7 +57,14 @@ def _listing(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     elements = "text" if is_list else "" if is_names else "object"
     order = Order(call, source, "sequence", call, elements=elements)
     item = TEXT if is_names and not api.name.startswith("pathlib.") else None
-    return derived(*site.values, shape="list")._replace(orders=(order,), item=item, fresh=True)
+    orders = () if api.name.endswith(("glob.glob", ".iglob")) and _is_one_file(site) else (order,)
+    return derived(*site.values, shape="list")._replace(orders=orders, item=item, fresh=True)
+
+
+def _is_one_file(site: CallSite) -> bool:
+    """Say whether a pattern has no wildcard, and its last name is written out."""
+    pattern = site.positional[0].node if site.positional else None
+    return isinstance(pattern, cst.BaseString) and bool(_ONE_FILE.fullmatch(code_of(pattern)))
 
 
 def _walk(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:

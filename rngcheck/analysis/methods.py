@@ -199,7 +199,7 @@ def _add(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
 def _put_in_set(
     frame: Frame, receiver: Argument, source: Argument, item: Value, node: cst.CSTNode
 ) -> None:
-    is_index = not item.shape and vocabulary.holds_indexes(last_name(source.node))
+    is_index = not item.shape and vocabulary.is_index(last_name(source.node))
     item = _kept(item)._replace(readings=(), shape="number" if is_index else item.shape)
     fill(frame, receiver, Value(item=item), source, "set", node)
 

@@ -8,12 +8,11 @@ from typing import TypeVar
 
 from rngcheck.analysis import events, vocabulary
 from rngcheck.analysis.events import Context, Event
-from rngcheck.analysis.program import FUEL, Program
+from rngcheck.analysis.program import Program
 from rngcheck.analysis.syntax import Site, descendants, last_name, path_of, searched_or_assigned
-from rngcheck.analysis.values import NONE, OMITTED, Definition, Pending, Stream
+from rngcheck.analysis.values import NONE, OMITTED, Definition, Stream
 from rngcheck.catalog.schema import Api
 from rngcheck.project.modules import Module, Scope
-from rngcheck.project.symbols import Variable
 
 _E = TypeVar("_E")
 _SEEDING_DEPTH = 2
@@ -22,6 +21,7 @@ _DRAWING_DEPTH = 3
 FRESH = ""
 # The state of a draw that is only supposed, in code that cannot be followed.
 _UNSEEN = "?"
+_GLOBAL_STATES = ("random", "numpy", "torch")
 
 
 class Observations:
@@ -109,11 +109,6 @@ class Observations:
     def is_in_package(self) -> bool:
         return self.module.is_package or "." in self.resolver.modules.dotted_name(self.module)
 
-    def is_int_constant(self, scope: Scope, name: str) -> bool:
-        symbols = self.resolver.lookup(scope, name)
-        variables = [symbol for symbol in symbols if isinstance(symbol, Variable)]
-        return any(self.program.worked_out(Pending(v), FUEL).shape == "number" for v in variables)
-
     def is_left_to_the_program(self, draw: Api) -> bool:
         """Say whether seeding a draw's state is, by custom, some other code's business."""
         seeds = self.catalog.entries(draw.name).apis.values()
@@ -124,6 +119,13 @@ class Observations:
             return True
         runs = events.Call | events.GlobalDraw | events.LibraryDraw
         return not any(isinstance(event, runs) for event in self.events_in(body))
+
+    def is_seeded_by_package(self, state: str) -> bool:
+        """Say whether the module's package offers its users one call that seeds global states."""
+        depth = self.resolver.modules.dotted_name(self.module).count(".") + self.module.is_package
+        top = self.resolver.modules.imported(self.module, depth, "") if depth else None
+        offered = [*top.scopes[0].block.imports, *top.scopes[0].children] if top else []
+        return state in _GLOBAL_STATES and any(map(vocabulary.seeds_everything, offered))
 
     def is_seeded_by_class(self, state: str, scope: Scope) -> bool:
         """Say whether another method of a method's class, or of its ancestors, seeds a state."""

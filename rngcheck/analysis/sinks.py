@@ -33,6 +33,7 @@ OVERWRITTEN = "decides which write comes last"
 PICKED = "decides which element is picked"
 UNPACKED = "decides what is unpacked where"
 MATCHED = "decides which match is returned"
+COMPARED = "decides a comparison"
 PICKS = (PICKED, UNPACKED, MATCHED)
 SHIFTS_DRAWS = (_DRAW_ORDER, _STEP_ORDER)
 

@@ -106,12 +106,16 @@ class Site:
     @property
     def code(self) -> str:
         """The node's text on one line, cut short if it is long."""
-        text = " ".join(_EMPTY_MODULE.code_for_node(self.node).split())
+        text = " ".join(code_of(self.node).split())
         return text if len(text) <= 44 else f"{text[:41]}..."
 
 
 # The site of a stand-in for a caller's order or reading. It is in no tree.
 CALLER = Site.__new__(Site)
+
+
+def code_of(node: cst.CSTNode) -> str:
+    return _EMPTY_MODULE.code_for_node(node)
 
 
 def _indentation(line: str) -> str:

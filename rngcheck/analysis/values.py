@@ -138,6 +138,7 @@ SINGLE = ("a collection of at most one",)
 PAIR = ("a set of at most two",)
 DEFAULTING = ("a dict that adds the keys it is asked for",)
 PREFILLED = ("a dict that began with its keys",)
+SEEDED = ("made with a seed of its own, as a frozen distribution is",)
 RESULT = "()"  # the field that holds what calling a value gives
 EACH = ("the very element of the caller's loop",)
 SUBFOLDERS = ("the list that steers a walk",)

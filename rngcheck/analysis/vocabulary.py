@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from typing import Literal
+
+# Numbers hash alike in every process. Text and most objects do not. "" is for what is not known.
+Hashing = Literal["fixed", "varying", ""]
 
 _SEED = re.compile(r"_*(?:[a-z0-9]+_)*?(?:seed|random_?seed)(?:_(?:val|value|num|number))?_?", re.I)
 _GENERATOR = re.compile(
@@ -36,7 +40,20 @@ _FITS = re.compile(r"_*(?:partial_)?fit(?:_|$)|cross_val|train$|learning_curve")
 _RESEEDS = re.compile(
     r"clone_estimator|_estimator_clone|set_random_state|^set_params$|(?:make|validate)_estimator"
 )
-_INDEXES = re.compile(r"(?:^|_)(?:idxs?|inds?|index|indexes|indices|range|arange|axes)(?:$|_)")
+_NUMBER_NOUNS = re.compile(
+    r"(?:^|_)(?:[a-z]?id|index|a?range|axes|axis|shape|size|len|length|count|number|num|int|rank"
+    r"|level|depth|degree|offset|year|epoch|seed)(?:e?s)?(?:_(?:set|list))?_?\d*$"
+    r"|(?:^|_)(?:idx|idc|ind|indice|ndim)s?(?:$|_)|inds$|^_*(?:n|num)_|^[ij]$",
+    re.I,
+)
+_TEXT_NOUNS = re.compile(
+    r"(?:name|key|col|column|label|path|file|dir|folder|url|ext|extension|suffix|prefix|pattern"
+    r"|field|attr|attribute|param|parameter|arg|var|variable|option|flag|tag|word|str|string|text"
+    r"|token|symbol|char|split|type|class|module|package|import|dep|dependencie|requirement|env"
+    r"|feature|metric|categorie|agent|obj|object|entrie|local|global|dict|version)"
+    r"(?:e?s)?(?:_?(?:set|list))?_?\d*$",
+    re.I,
+)
 _LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|getLogger)", re.I)
 # A lookup by one of these finds at most one element, whatever the order.
 IDENTIFIERS = frozenset({"id", "name", "key", "pk", "uid", "uuid", "unique_id", "__name__"})
@@ -99,8 +116,14 @@ def is_file_system(name: str) -> bool:
     return name.rpartition("_")[2] in ("fs", "filesystem")
 
 
-def holds_indexes(name: str) -> bool:
-    return bool(_INDEXES.search(name))
+def is_index(name: str) -> bool:
+    return name.rpartition("_")[2] in ("idx", "ind", "index")
+
+
+@cache
+def hashing_named(name: str) -> Hashing:
+    """Judge an element, or a collection of them, by the last word of its name."""
+    return "fixed" if _NUMBER_NOUNS.search(name) else "varying" if _TEXT_NOUNS.search(name) else ""
 
 
 def is_sorting(name: str) -> bool:

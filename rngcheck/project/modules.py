@@ -61,7 +61,8 @@ class Scope:
 
     @property
     def is_private(self) -> bool:
-        return self.name.startswith("_") and not self.name.endswith("__")
+        """A name such as `_repr_html_` is a protocol's, and other code calls it."""
+        return self.name.startswith("_") and not self.name.endswith("_")
 
 
 class Module:

@@ -39,7 +39,9 @@ def town(n, seed):
 Left to `--strict`: a draw from a global state that another method of the class seeds; a torch draw
 outside a script with no seed at hand, because a torch program seeds once for all its modules; an
 estimator that is not seen to be fitted, or whose owner clones and seeds it; a Gymnasium space that
-is only made; and any other unused seed parameter.
+is only made; and any other unused seed parameter. In a package, so is a draw with no seed at hand
+if the package offers a `seed_everything`, if it is a module's demo that names no seed, or if it is
+an `rvs` that may be an unknown framework's.
 """
 
 from __future__ import annotations
@@ -48,8 +50,9 @@ from collections.abc import Iterator
 
 from rngcheck.analysis import events
 from rngcheck.analysis.estimators import is_template
+from rngcheck.analysis.exposure import has_unknown_base, is_trial_run
 from rngcheck.analysis.observations import Observations
-from rngcheck.analysis.syntax import called_name
+from rngcheck.analysis.syntax import Site, called_name, spine
 from rngcheck.analysis.vocabulary import is_seed_or_generator, mentions_randomness
 from rngcheck.catalog.schema import Api
 from rngcheck.findings import Finding, Step
@@ -82,7 +85,7 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
             continue
         if seen.is_seeded(api.state, scope, draw) or not seen.may_draw(api):
             continue
-        is_left = not draw.held and seen.is_left_to_the_program(api)
+        is_left = not draw.held and _is_left_to_others(seen, scope, draw.site, api)
         is_left = is_left or seen.is_seeded_by_class(api.state, scope)
         if not seen.options.strict and (is_left or is_template(draw.site, api.argument)):
             continue
@@ -95,6 +98,20 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
         fix = fixes.pass_seed(draw.site, api.argument, held, not seen.seeds_somewhere(api.state))
         remedy = f"{advice[0].upper()}{advice[1:]}."
         yield finding(draw.site, "RNG007", "library-draw", message, remedy, fix=fix)
+
+
+def _is_left_to_others(seen: Observations, scope: Scope, site: Site, api: Api) -> bool:
+    """Say whether a draw with no seed at hand may be seeded elsewhere, or need no seed."""
+    if seen.is_left_to_the_program(api):
+        return True
+    if not seen.is_in_package:
+        return False
+    is_guessed = (
+        api.any_receiver and [*spine(site.node)][-1] not in seen.module.scopes[0].block.imports
+    )
+    if is_guessed and has_unknown_base(seen.resolver, scope):
+        return True  # a framework's own objects, which it seeds, may have such a method too
+    return seen.is_seeded_by_package(api.state) or is_trial_run(site)
 
 
 def _was_given_a_seed(seen: Observations, scope: Scope, api: Api) -> bool:

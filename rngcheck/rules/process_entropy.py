@@ -26,7 +26,8 @@ def cohort(name):
 Left alone: `__hash__`, memo keys, the names of temporary files, and entropy used only because the
 caller passed no seed. A security token must stay unpredictable: keep it out of compared output, or
 suppress the finding. `--strict` adds a value that a private function or attribute hands to code
-that cannot be followed, and a package's `secrets` and `urandom` outside a class that holds a seed.
+that cannot be followed, what a package's private classes and modules return or store, and a
+package's `secrets` and `urandom` outside a class that holds a seed.
 """
 
 from __future__ import annotations
@@ -35,9 +36,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from rngcheck.analysis.events import ReadingUse
+from rngcheck.analysis.exposure import is_internal
 from rngcheck.analysis.observations import Observations
+from rngcheck.analysis.scratch import names_scratch
 from rngcheck.analysis.values import Reading
-from rngcheck.analysis.vocabulary import speaks_of_scratch
 from rngcheck.findings import Finding, Kind
 from rngcheck.project.symbols import Variable
 from rngcheck.rules.readings import REACHES, telling_uses, trace_of
@@ -69,8 +71,7 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
         return use.reach == "seed"
     is_identity = reading.role == "identity"
     places = [site for site in (reading.site, use.site) if site.scope.module is seen.module]
-    lines = [seen.module.lines[site.span.line - 1] for site in places]
-    is_scratch = any(map(speaks_of_scratch, lines))
+    is_scratch = any(map(names_scratch, places))
     if is_scratch or (use.reach != "output" and "__repr__" in scopes):
         return seen.options.strict and (reading.mixed or not is_identity)
     if seen.is_in_package and _is_a_key(seen, reading) and not seen.options.strict:
@@ -82,11 +83,14 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     is_public = isinstance(holder, Variable) and not holder.name.startswith("_")
     if seen.is_followed(holder, reading.site) and not is_public:
         return False
+    if seen.is_in_package and is_internal(seen.resolver, use.site.scope):
+        return seen.options.strict and (reading.mixed or not is_identity)
     if not is_identity:
         return holder is None or is_public or seen.is_for_importers(holder) or seen.options.strict
     # An address or a hash is mostly a key. Text that shows one is meant to be seen.
     is_shown = reading.mixed and use.is_plain and "hash" not in scopes[0]
-    return is_shown and (is_public or use.reach == "returned")
+    is_handed_out = use.reach == "returned" and (holder is None or not seen.is_in_package)
+    return is_shown and (is_public or is_handed_out)
 
 
 def _is_a_key(seen: Observations, reading: Reading) -> bool:

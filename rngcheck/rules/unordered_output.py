@@ -36,10 +36,14 @@ filling another set or a dict that is only looked up, updating each element, a s
 one element, and returning the set itself.
 
 A set of ints iterates alike on every run, by an accident of CPython. In a script it is reported
-like any set. In a package it is reported where it is printed, written or hashed, feeds draws or
-steps agents. A pick from a package's set needs elements that are known to be text or objects.
+like any set. In a package, these are left to `--strict`:
 
-`--strict` adds the rest, and what is suspected and cannot be shown: an order passed to unknown
+- a set that is known, named or used as one of numbers;
+- a set that is only returned, stored or picked from, with no sign that it holds text or objects.
+  An annotation such as `set[str]` is such a sign, and so is a name such as `column_names`;
+- what is returned or stored by a private class, or by a private module that does not export it.
+
+`--strict` also adds what is suspected and cannot be shown: an order passed to unknown
 code, a choice made under a condition two or more calls away, keyed sorts that may tie, and sums
 that may be of floats.
 """
@@ -50,16 +54,17 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from rngcheck.analysis.element_hints import hashing_of
 from rngcheck.analysis.events import ObjectElements, OrderLeak
+from rngcheck.analysis.exposure import is_internal, is_never_called
 from rngcheck.analysis.observations import Observations
-from rngcheck.analysis.sinks import PICKS, SHIFTS_DRAWS
-from rngcheck.analysis.syntax import Site, called_name, descendants, last_name, path_of
-from rngcheck.analysis.vocabulary import holds_indexes
+from rngcheck.analysis.sinks import COMPARED, PICKS, SHIFTS_DRAWS
+from rngcheck.analysis.syntax import Site, called_name, last_name
 from rngcheck.findings import Finding, Fix, Kind
 from rngcheck.rules import fixes
 from rngcheck.rules.wording import finding, step
 
-_DRIVING = ("is printed", "is written", "is hashed", "feeds a draw", "makes a seed", *SHIFTS_DRAWS)
+_HANDED_ON = ("is returned", "is stored")
 
 
 def check(seen: Observations) -> Iterator[Finding]:
@@ -96,27 +101,41 @@ def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
             continue
         is_followed = seen.is_followed(leak.holder, site) or seen.is_for_importers(leak.holder)
         is_settled = is_followed and site not in escaped
-        is_doubtful = leak.suspected or (seen.is_in_package and _may_be_of_ints(seen, leak))
-        is_doubtful = is_doubtful or seen.is_only_searched(leak)
-        if not is_settled and (seen.options.strict or not is_doubtful):
-            found.setdefault(site, leak)
+        if site not in found and not is_settled and (seen.options.strict or _is_shown(seen, leak)):
+            found[site] = leak
     return found
 
 
-def _may_be_of_ints(seen: Observations, leak: OrderLeak) -> bool:
-    """A set of ints iterates alike on every run, so it counts only where it drives the run."""
+def _is_shown(seen: Observations, leak: OrderLeak) -> bool:
+    if leak.suspected or seen.is_only_searched(leak):
+        return False
+    return not seen.is_in_package or (_can_vary(seen, leak) and not _stays_inside(seen, leak))
+
+
+def _stays_inside(seen: Observations, leak: OrderLeak) -> bool:
+    """What a package's internals return or store mostly goes no further than a lookup."""
+    if leak.how == COMPARED:
+        return True
+    scope, node = leak.site.scope, leak.site.node
+    is_private = (called_name(node) or last_name(node)).startswith("_") and not leak.attribute
+    if is_private and leak.how.startswith("is stored") and scope.is_function:
+        return True
+    return leak.how.startswith(_HANDED_ON) and (
+        is_internal(seen.resolver, scope) or is_never_called(seen.resolver, scope)
+    )
+
+
+def _can_vary(seen: Observations, leak: OrderLeak) -> bool:
+    """A set of numbers iterates alike on every run, and a package has many."""
     order = leak.order
     if order.source != "a set" or order.elements in ("text", "shown", "given"):
-        return False
-    if leak.how in PICKS and order.elements != "object":
-        return True  # most such sets hold ints, or one element by then
-    places = [site.node for site in (order.via, order.origin) if site]
-    names = [last_name(node) for place in places for node in descendants(place)]
-    has_ints = order.elements == "number" or any(map(holds_indexes, names))
-    if isinstance(display := order.origin.node, cst.Set):
-        members = [path_of(element.value) or "" for element in display.elements]
-        has_ints = has_ints or all(seen.is_int_constant(order.origin.scope, m) for m in members)
-    return has_ints and not leak.how.startswith(_DRIVING)
+        return True
+    if order.elements == "number" or (leak.how in PICKS and order.elements != "object"):
+        return False  # most sets that are picked from hold ints, or one element by then
+    if hashing := hashing_of(seen.program, order):
+        return hashing == "varying"
+    needs_a_sign = leak.how.startswith((*_HANDED_ON, "decides")) and leak.how not in SHIFTS_DRAWS
+    return order.elements == "object" or not needs_a_sign
 
 
 def _doubt(leak: OrderLeak) -> tuple[bool, bool, bool, int]:

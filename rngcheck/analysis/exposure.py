@@ -1,0 +1,55 @@
+"""Whether a package's users can get at what one of its scopes returns or stores."""
+
+from __future__ import annotations
+
+import sys
+
+from rngcheck.analysis.syntax import Site, descendants, last_name
+from rngcheck.analysis.vocabulary import is_seed_or_generator
+from rngcheck.project.modules import Scope
+from rngcheck.project.symbols import External, Resolver
+
+
+def is_internal(resolver: Resolver, scope: Scope) -> bool:
+    """Say whether a scope is in a private class, or in a private module that keeps it to itself."""
+    outermost = scope
+    while outermost.parent is not None and outermost.parent.parent is not None:
+        outermost = outermost.parent
+    if outermost.is_class and outermost.is_private:
+        heirs = [other for other in scope.module.scopes if other.is_class and not other.is_private]
+        return not any(outermost in resolver.lineage(heir) for heir in heirs)
+    names = resolver.modules.dotted_name(scope.module).split(".")
+    public = next((i for i, name in enumerate(names) if name.startswith("_")), 0)
+    if not public or names[public] == "__main__":
+        return False
+    levels = range(len(names) - public + scope.module.is_package, len(names) + 1)
+    packages = [resolver.modules.imported(scope.module, level, "") for level in levels]
+    return not any(p and outermost in resolver.member(p, outermost.name) for p in packages)
+
+
+def is_never_called(resolver: Resolver, scope: Scope) -> bool:
+    """Say whether a private method is neither named in its module nor an override."""
+    if scope.owner is None or not scope.is_private or scope.block.decorators:
+        return False
+    named = any(scope.name in s.block.own + s.block.attributes for s in scope.module.scopes)
+    return not named and not resolver.inherited(scope.owner, scope.name)
+
+
+def is_trial_run(site: Site) -> bool:
+    """Say whether code in a library's module only tries it out, and names no seed."""
+    scope = site.scope
+    block, scopes = scope.block, scope.module.scopes
+    if scope is scopes[0]:
+        is_driver = "__name__" in block.names and any(other.is_class for other in scopes)
+    else:
+        is_driver = scope.is_function and scope.is_private and not block.parameters
+        is_driver = is_driver and not (block.returns or block.globals or scope.owner)
+    words = map(last_name, descendants(site.tree.root))
+    return is_driver and not any(map(is_seed_or_generator, words))
+
+
+def has_unknown_base(resolver: Resolver, scope: Scope) -> bool:
+    """Say whether a method's class builds on a library that the catalog does not describe."""
+    bases = resolver.lineage(scope.owner) if scope.owner else ()
+    packages = {base.path.partition(".")[0] for base in bases if isinstance(base, External)}
+    return not all(map(resolver.catalog.is_library, packages - sys.stdlib_module_names))
