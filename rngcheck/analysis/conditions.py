@@ -143,7 +143,11 @@ def _either_or_both(frame: Frame, node: cst.BooleanOperation) -> Outcome:
 
 def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     nodes = [node.left, *(target.comparator for target in node.comparisons)]
+    was_muted = frame.is_muted
+    # `next(items, None) is None` asks only whether there are any.
+    frame.is_muted |= called_name(nodes[0]) == "next" and last_name(nodes[1]) == "None"
     values = [frame.evaluate(operand) for operand in nodes]
+    frame.is_muted = was_muted
     is_search = isinstance(node.comparisons[-1].operator, cst.In | cst.NotIn)
     if is_search:
         frame.note_key(values[0])

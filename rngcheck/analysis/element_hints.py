@@ -8,7 +8,7 @@ import libcst as cst
 
 from rngcheck.analysis.program import FUEL, Program
 from rngcheck.analysis.syntax import Site, called_name, descendants, last_name, path_of
-from rngcheck.analysis.values import Order, Pending, elements_of
+from rngcheck.analysis.values import UNKNOWN, Order, Pending, elements_of
 from rngcheck.analysis.vocabulary import Hashing, hashing_named
 from rngcheck.project.symbols import Variable
 
@@ -22,8 +22,7 @@ _OF_NUMBERS = {*dir(int), *dir(tuple), "item", "tolist", "shape"}
 def hashing_of(program: Program, order: Order) -> Hashing:
     """Weigh how a set is named, filled and used."""
     sites = dict.fromkeys(site for site in (order.via, order.origin) if site)
-    shapes = {shape for site in sites for shape in _constants(program, site)}
-    if "text" in shapes or shapes == {"number"}:
+    if shapes := {shape for site in sites for shape in _constants(program, site)}:
         return "varying" if "text" in shapes else "fixed"
     hints = [hint for site in sites for hint in _hints(program, site)]
     if "varying" not in hints:
@@ -32,13 +31,20 @@ def hashing_of(program: Program, order: Order) -> Hashing:
 
 
 def _constants(program: Program, site: Site) -> Iterator[str]:
-    """Yield the shape of each module's constant that goes into a set, or of its elements."""
-    for part in _parts(site.node):
+    """Yield "text" or "number" for each literal or module's constant that goes into a set."""
+    parts = _parts(site.node)
+    members = [member.value for p in parts if isinstance(p, cst.Set) for member in p.elements]
+    for part in parts:
+        shapes = ["text"] * isinstance(part, cst.BaseString)
+        shapes += ["number"] * isinstance(part, cst.BaseNumber)
         symbols = program.resolver.lookup(site.scope, part.value) if type(part) is cst.Name else ()
         for symbol in symbols:
-            if isinstance(symbol, Variable):
-                value = program.worked_out(Pending(symbol), FUEL)
-                yield value.shape if value.shape in ("text", "number") else elements_of(value)
+            value = (
+                program.worked_out(Pending(symbol), FUEL) if type(symbol) is Variable else UNKNOWN
+            )
+            shapes += (value.shape, elements_of(value))
+        # One number in a tuple says nothing of the rest.
+        yield from (s for s in shapes if s == "text" or (s == "number" and part in members))
 
 
 def _hints(program: Program, site: Site) -> Iterator[Hashing]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import libcst as cst
 
 from rngcheck.analysis import vocabulary
-from rngcheck.analysis.syntax import Site, called_name, descendants, path_of
+from rngcheck.analysis.syntax import Site, called_name, descendants, last_name, path_of
 from rngcheck.project.modules import Scope
 
 
@@ -18,6 +18,8 @@ def is_template(site: Site, seed_parameter: str) -> bool:
     is_class = name[:1].isupper() and not vocabulary.is_splitter(name)
     if not is_class or seed_parameter != "random_state":
         return False
+    if _is_given_to_an_ensemble(site):
+        return True
     code = _code_around(site.scope)
     words = {word for s in code for word in (*s.block.names, *s.block.own, *s.block.attributes)}
     # A factory's users in the same module may be what seeds it.
@@ -25,6 +27,18 @@ def is_template(site: Site, seed_parameter: str) -> bool:
     if any(map(vocabulary.reseeds_an_estimator, words.union(*(b.attributes for b in users)))):
         return True
     return not any(map(vocabulary.fits_an_estimator, words)) and not _is_returned(site)
+
+
+def _is_given_to_an_ensemble(site: Site) -> bool:
+    """`Ensemble(Tree(), random_state=seed)` seeds the trees that it makes."""
+    calls = [node for node in descendants(site.tree.root) if isinstance(node, cst.Call)]
+    outer = [call for call in calls if any(arg.value is site.node for arg in call.args)]
+    return any(
+        last_name(arg.keyword) == "random_state"
+        for call in outer
+        if vocabulary.is_ensemble(called_name(call))
+        for arg in call.args
+    )
 
 
 def _code_around(scope: Scope) -> list[Scope]:

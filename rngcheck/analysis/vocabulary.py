@@ -17,8 +17,9 @@ _GENERATOR = re.compile(
 )
 _NOT_A_VALUE = re.compile(
     r"_*(?:is|has|use|set|get|check|make|create|no|with|fix|same|n|num|max|min|log|print|save"
-    r"|generate|build|init|reset|manual|random_or|ensure|validate"
-    r"|takes|omits|needs|wants|uses|should|requires?|allow|skip|text|word)_",
+    r"|generate|build|init|manual|random_or|ensure|validate"
+    r"|takes|omits|needs|wants|uses|should|requires?|allow|skip|text|word"
+    r"|reuse|keep|share|force|enable|disable|reset|change|update|vary)_",
     re.I,
 )
 _SEEDS_EVERYTHING = re.compile(r"seed_(?:everything|all)|(?:set|fix)_(?:\w+_)?seeds?")
@@ -32,7 +33,7 @@ _SWITCH = re.compile(r"(?<!non)(?<!non_)(?:reproducible|deterministic)", re.I)
 # A bare `temp` is as likely to be a temperature.
 _SCRATCH = re.compile(
     r"(?<![a-z])(?:tmp|te?mp(?:orary|_?(?:dir|file|path|name)))(?![a-z])"
-    r"|scratch|stag(?:e-|ing)|backup|\.(?:bak|lock|part|temp)\b",
+    r"|scratch|cache_?dir|stag(?:e-|ing)|backup|\.(?:bak|lock|part|temp)\b",
     re.I,
 )
 _SORTING = re.compile(r"_*(?:natural_|nat|safe_)?sort|ordered$")
@@ -132,6 +133,10 @@ def is_sorting(name: str) -> bool:
 
 def is_splitter(name: str) -> bool:
     return name.endswith(("Fold", "Split"))
+
+
+def is_ensemble(name: str) -> bool:
+    return name == "__init__" or any(word in name for word in ("Bagging", "Boost", "Ensemble"))
 
 
 def fits_an_estimator(name: str) -> bool:
