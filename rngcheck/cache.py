@@ -6,7 +6,6 @@ import marshal
 import os
 import sys
 import zlib
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -28,13 +27,14 @@ def load(options: AnalysisOptions) -> Ledger:
         if checksum == _checksum(payload):
             key, *tables = marshal.loads(payload)
             if key == _key(options):
-                ledger.stamps, ledger.asked, ledger.outlines, ledger.findings = tables
+                ledger.stamps, ledger.outlines, ledger.findings, ledger.packed_answers = tables
     ledger.forget_changes()
     return ledger
 
 
 def save(options: AnalysisOptions, ledger: Ledger) -> None:
-    tables = (ledger.stamps, ledger.asked, ledger.outlines, ledger.findings)
+    ledger.pack_answers()
+    tables = (ledger.stamps, ledger.outlines, ledger.findings, ledger.packed_answers)
     contents = (_key(options), *tables)
     payload = marshal.dumps(contents)  # rngcheck: ignore[RNG006] a cache's bytes are never compared
     path = _path(options)
@@ -71,10 +71,8 @@ def _key(options: AnalysisOptions) -> tuple[Any, ...]:
     return (tuple(options), sys.version, code)
 
 
-def remember(ledger: Ledger, results: Iterable[FileResult]) -> None:
-    for path, findings, error in results:
-        if error is None:
-            ledger.findings[path] = marshal.dumps(_plain(findings)) if findings else b""
+def packed(findings: tuple[Finding, ...]) -> bytes:
+    return marshal.dumps(_plain(findings)) if findings else b""
 
 
 def _plain(value: Any) -> Any:
@@ -82,8 +80,8 @@ def _plain(value: Any) -> Any:
 
 
 def recall(ledger: Ledger, path: str) -> FileResult:
-    packed = ledger.findings[path]
-    return FileResult(path, tuple(map(_finding, marshal.loads(packed))) if packed else ())
+    data = ledger.findings[path][0]
+    return FileResult(path, tuple(map(_finding, marshal.loads(data))) if data else ())
 
 
 def _finding(fields: tuple[Any, ...]) -> Finding:

@@ -48,10 +48,9 @@ def _analyse_project(
     missing = [path for path in paths if path not in cached]
     if not missing:
         return
-    from rngcheck.workers import check_all
+    from rngcheck.workers import Setup, check_all
 
-    for batch in check_all(missing, options, ledger, texts, jobs):
-        cache.remember(ledger, batch)
-        yield batch
-    if use_cache and not texts:
+    will_save = use_cache and not texts
+    yield from check_all(missing, Setup(options, ledger, texts, will_save), jobs)
+    if will_save:
         cache.save(options, ledger)

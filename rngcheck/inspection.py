@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rngcheck import rules
+from rngcheck import cache, rules
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.program import Program
 from rngcheck.catalog import Catalog
@@ -25,7 +25,10 @@ class Inspector:
 
     def check(self, path: str) -> FileResult:
         try:
-            return FileResult(path, self._findings(path))
+            self.files.reliance.files = 0
+            findings = self._findings(path)
+            self.files.learned.findings[path] = (cache.packed(findings), self.files.reliance.files)
+            return FileResult(path, findings)
         except SourceError as error:
             return FileResult(path, error=str(error))
         except RecursionError:

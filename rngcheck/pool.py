@@ -10,7 +10,7 @@ from multiprocessing import Array, active_children
 from typing import Any, TypeVar
 
 from rngcheck.errors import UsageError
-from rngcheck.workers import Worker
+from rngcheck.workers import Setup, Worker
 
 _T = TypeVar("_T")
 _FREE, _TAKEN = b".", b"x"
@@ -19,7 +19,7 @@ _lane: _Lane
 
 def in_pool(
     method: Callable[[Worker, Sequence[str]], _T],
-    state: tuple[Any, ...],
+    setup: Setup,
     batches: list[Sequence[str]],
     processes: int,
     meanwhile: Callable[[], object] = lambda: None,
@@ -27,7 +27,7 @@ def in_pool(
     """Yield the batches' results as they come. `meanwhile` runs here once all are under way."""
     if not batches:
         return
-    shared = (state, batches, Array("c", _FREE * len(batches)))
+    shared = (setup, batches, Array("c", _FREE * len(batches)))
     with ProcessPoolExecutor(processes, initializer=_start, initargs=shared) as pool:
         try:
             tasks = [pool.submit(_run, method) for _ in batches]
@@ -45,8 +45,8 @@ def in_pool(
 class _Lane:
     """One process's way through the batches. Neighbouring files need the same summaries."""
 
-    def __init__(self, state: tuple[Any, ...], batches: list[Sequence[str]], claims: Any) -> None:
-        self.worker = Worker(*state)
+    def __init__(self, setup: Setup, batches: list[Sequence[str]], claims: Any) -> None:
+        self.worker = Worker(setup)
         self._batches = batches
         self._claims = claims
         self._next = 0

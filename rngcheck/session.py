@@ -8,7 +8,7 @@ from rngcheck.errors import SourceError
 from rngcheck.findings import FileResult
 from rngcheck.options import AnalysisOptions
 from rngcheck.project.source import read_source
-from rngcheck.workers import Worker
+from rngcheck.workers import Setup, Worker
 
 
 class Session:
@@ -30,12 +30,12 @@ class _Project:
         self.checked: set[str] = set()
         self._options = options
         self._ledger = cache.load(options)
-        self._worker = Worker(options, self._ledger, {}, owns_process=False)
+        self._worker = Worker(Setup(options, self._ledger, {}), owns_process=False)
 
     def check(self, path: str, text: str | None) -> FileResult:
         self.checked.add(path)
         if text is not None and text != _saved_text(path):
-            unsaved = Worker(self._options, self._ledger, {path: text}, owns_process=False)
+            unsaved = Worker(Setup(self._options, self._ledger, {path: text}), owns_process=False)
             return unsaved.check([path])[0][0]
         if path in self._ledger.findings:
             return cache.recall(self._ledger, path)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from rngcheck.deep_stack import on_deep_stack
 from rngcheck.findings import FileResult
@@ -23,19 +23,20 @@ _BATCHES_PER_PROCESS = 32
 _T = TypeVar("_T")
 
 
+class Setup(NamedTuple):
+    options: AnalysisOptions
+    known: Ledger
+    texts: Mapping[str, str]
+    will_save: bool = False
+
+
 class Worker:
     """One process's view of a project. Each call also returns what it has newly learned."""
 
-    def __init__(
-        self,
-        options: AnalysisOptions,
-        known: Ledger,
-        texts: Mapping[str, str],
-        owns_process: bool = True,
-    ) -> None:
-        self._options = options
+    def __init__(self, setup: Setup, owns_process: bool = True) -> None:
+        self._options = setup.options
         self._owns_process = owns_process
-        self._files = Files(known, texts)
+        self._files = Files(setup.known, setup.texts, setup.will_save)
         self._inspector: Inspector | None = None
 
     def outline(self, paths: Sequence[str]) -> tuple[list[None], Ledger]:
@@ -55,19 +56,13 @@ class Worker:
         return results, learned
 
 
-def check_all(
-    paths: Sequence[str],
-    options: AnalysisOptions,
-    ledger: Ledger,
-    texts: Mapping[str, str],
-    jobs: int | None,
-) -> Iterator[list[FileResult]]:
+def check_all(paths: Sequence[str], setup: Setup, jobs: int | None) -> Iterator[list[FileResult]]:
     """Yield results batch by batch, adding to the ledger what is learned on the way."""
+    ledger = setup.known
     size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
     processes = min(
         jobs or _usable_cores(), len(paths), len(paths) if jobs else size // _BYTES_PER_PROCESS
     )
-    state = (options, ledger, texts)
     if processes > 1:
         from rngcheck.pool import in_pool
 
@@ -75,12 +70,12 @@ def check_all(
         missing = [path for path in paths if path not in ledger.outlines]
         load = partial(import_module, "rngcheck.inspection")  # once, for all forked processes
         for _, learned in in_pool(
-            Worker.outline, state, _batches(missing, processes), processes, load
+            Worker.outline, setup, _batches(missing, processes), processes, load
         ):
             ledger.absorb(learned)
-        batches = in_pool(Worker.check, state, _batches(paths, processes), processes)
+        batches = in_pool(Worker.check, setup, _batches(paths, processes), processes)
     else:
-        batches = map(Worker(*state).check, _batches(paths, 1))
+        batches = map(Worker(setup).check, _batches(paths, 1))
     for results, learned in batches:  # rngcheck: ignore[RNG006] results go by their paths
         ledger.absorb(learned)
         yield results

@@ -69,7 +69,7 @@ def annotated(frame: Frame, value: Value, annotation: cst.Annotation | None) -> 
     if annotation is None:
         return value
     declared = described(frame, annotation.annotation)
-    if declared is UNKNOWN:
+    if declared == UNKNOWN:
         return value
     if value.shape == "none":
         return declared

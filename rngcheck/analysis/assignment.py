@@ -199,7 +199,17 @@ def _assign_item(frame: Frame, target: cst.Subscript, source: Argument) -> None:
             # A slot of a working list is mostly set for this pass alone.
             is_slot = place.root.fresh and place.root.shape == "list" and type(key.const) is not int
             sinks.leak(frame, loop.orders, target, sinks.OVERWRITTEN, is_slot)
+    if key.flags and container.value.const is not DEFAULTING and _reads(source.node, target):
+        key = key._replace(flags=0)  # `d[k] = f(d[k])` adds no key, so it leaves the order alone
     put(frame, container, key, source, target)
+
+
+def _reads(value: cst.CSTNode, target: cst.Subscript) -> bool:
+    parts = list(descendants(value))
+    is_sure = not any(isinstance(part, cst.IfExp | cst.BooleanOperation) for part in parts)
+    return is_sure and any(
+        type(part) is cst.Subscript and part.deep_equals(target) for part in parts
+    )
 
 
 def put(frame: Frame, container: Argument, key: Value, source: Argument, node: cst.CSTNode) -> None:

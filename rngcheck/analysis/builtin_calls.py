@@ -11,7 +11,7 @@ from rngcheck.analysis import sinks
 from rngcheck.analysis.assignment import orders_of, sequences_in
 from rngcheck.analysis.conditions import Length
 from rngcheck.analysis.frame import Argument, CallSite, Closure, Frame
-from rngcheck.analysis.iteration import POSITION, collection, next_element
+from rngcheck.analysis.iteration import collection, next_element
 from rngcheck.analysis.keys import evidently_ties
 from rngcheck.analysis.library_orders import keeps_order
 from rngcheck.analysis.names import resolved
@@ -19,6 +19,7 @@ from rngcheck.analysis.syntax import called_name, last_name, path_of, tested_pat
 from rngcheck.analysis.values import (
     DEFAULTING,
     NUMBER,
+    POSITION,
     PREFILLED,
     SINGLE,
     UNKNOWN,

@@ -103,6 +103,8 @@ def _of_expression(node: cst.CSTNode) -> Hashing:
         return "varying"
     if isinstance(node, cst.Subscript):
         index = getattr(node.slice[0].slice, "value", None)
+        if isinstance(index, cst.Integer):
+            return ""  # a field of a record, which the record's name does not describe
         label = index.raw_value if isinstance(index, cst.SimpleString) else ""
         return hashing_named(label) or hashing_named(last_name(node.value))
     is_number = isinstance(node, cst.BaseNumber)

@@ -14,7 +14,7 @@ from rngcheck.project.modules import Scope
 
 def is_template(site: Site, seed_parameter: str) -> bool:
     """Say whether a call makes an estimator that is not seen to be fitted as it stands."""
-    name = called_name(site.node)
+    name = called_name(site.node).lstrip("_")
     is_class = name[:1].isupper() and not vocabulary.is_splitter(name)
     if not is_class or seed_parameter != "random_state":
         return False

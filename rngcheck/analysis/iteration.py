@@ -16,8 +16,10 @@ from rngcheck.analysis.frame import Activation, Argument, Frame, Loop
 from rngcheck.analysis.keys import collides
 from rngcheck.analysis.syntax import descendants, path_of, paths_in
 from rngcheck.analysis.values import (
+    POSITION,
     PREFILLED,
     SINGLE,
+    Marker,
     Order,
     Shape,
     Value,
@@ -29,7 +31,6 @@ from rngcheck.analysis.values import (
     union,
 )
 
-POSITION = ("an element's place in its sequence",)
 _ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
 Comprehension = cst.ListComp | cst.SetComp | cst.DictComp | cst.GeneratorExp
 
@@ -49,7 +50,7 @@ def next_element(frame: Frame, loop: Loop, source: Argument) -> Value:
         if part.const is POSITION:
             return part._replace(flags=part.flags | loop.position, const=None)
         is_whole = depth == 0 or (depth == 1 and not part.orders)
-        is_marker = isinstance(part.const, tuple)
+        is_marker = isinstance(part.const, Marker | tuple)
         const = part.const if is_marker else loop if is_whole else None
         return part._replace(flags=part.flags | loop.element, const=const)
 

@@ -188,7 +188,7 @@ def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Va
         frame.emit(events.LibraryDraw(frame.site(site.node), api, held, seeding == "fallback"))
     note_generators_passed(frame, site)
     for argument in site.arguments:
-        sinks.leak(frame, sinks.iterated(frame, argument), site.node, "feeds a draw")
+        sinks.leak(frame, sinks.iterated(frame, argument), site.node, sinks.FEEDS_A_DRAW)
     if seeding == "spawned" or (seeding == "none" and not api.if_held):
         sinks.drawn(frame, (), site.node, UNKNOWN)
     return derived(*site.values)

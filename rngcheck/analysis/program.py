@@ -7,9 +7,10 @@ function of the question and its fuel, so cycles end, and no answer depends on w
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from rngcheck.analysis.events import Context, Summary
+from rngcheck.analysis.keeping import kept
 from rngcheck.analysis.relevance import TRIGGERS, Relevance, writers
 from rngcheck.analysis.roles import Roles
 from rngcheck.analysis.syntax import Tree
@@ -27,6 +28,7 @@ from rngcheck.analysis.values import (
 from rngcheck.analysis.walk import walk
 from rngcheck.options import AnalysisOptions
 from rngcheck.project.modules import Scope
+from rngcheck.project.reliance import Mask, remembered
 from rngcheck.project.symbols import External, Resolver, Variable
 
 FUEL = 6
@@ -37,58 +39,72 @@ _Answer = TypeVar("_Answer")
 _Question = tuple[Callable[..., Any], tuple[Any, ...]]
 
 
+class _Walk(NamedTuple):
+    summary: Summary
+    asked: dict[_Question, Any]
+    files: Mask  # apart from those behind the answers, which depend on the fuel
+
+
 class Program:
     def __init__(self, resolver: Resolver, options: AnalysisOptions, skipping: bool = True) -> None:
         self.resolver = resolver
         self.options = options
         self.roles = Roles(resolver, options)
         self.relevance = Relevance(resolver, self.roles)
+        self.reliance = resolver.reliance
         self._skipping = skipping
         self._trees: dict[Scope, Tree] = {}
-        self._summaries: dict[tuple[Scope, Context, int], Summary] = {}
-        self._latest: dict[tuple[Scope, Context], tuple[Summary, dict[_Question, Any]]] = {}
+        self._latest: dict[tuple[Scope, Context], _Walk] = {}
         self._walking: set[tuple[Scope, Context]] = set()
-        self._values: dict[tuple[Definition, int], Value | None] = {}
-        self._worked_out: dict[tuple[Pending, int, int], Value] = {}
-        self._matters: dict[Scope, bool] = {}
-        self._idle_up_to: dict[Scope, int] = {}
+        self._mattering: set[Scope] = set()
+        self._idle: dict[Scope, tuple[int, Mask]] = {}  # up to this much fuel
 
     def matters(self, scope: Scope, fuel: int = FUEL) -> bool:
         """Say whether walking a scope can find anything. A wrong yes costs only time."""
-        if not self._skipping:
+        if not self._skipping or scope in self._mattering:
             return True
-        known = self._matters.get(scope)
-        if known is None:
-            known = self._matters[scope] = self.relevance.has_trigger(scope)
-        if known or fuel <= self._idle_up_to.get(scope, 0):
-            return known
-        if any(self._carried(source, fuel - 1) for source in self.relevance.sources(scope)):
-            self._matters[scope] = True
-            return True
-        self._idle_up_to[scope] = max(fuel, self._idle_up_to.get(scope, 0))
-        return False
+        reliance = self.reliance
+        most, files = self._idle.get(scope, (-1, 0))
+        if fuel <= most:
+            reliance.files |= files
+            return False
+        outer, reliance.files = reliance.files, 0
+        try:
+            sources = self.relevance.sources
+            if self.relevance.has_trigger(scope) or (
+                fuel and any(self._carried(source, fuel - 1) for source in sources(scope))
+            ):
+                self._mattering.add(scope)
+                return True
+            self._idle[scope] = max((fuel, reliance.files), self._idle.get(scope, (-1, 0)))
+            return False
+        finally:
+            reliance.files |= outer
 
     def summary(self, scope: Scope, context: Context = NO_CONTEXT, fuel: int = FUEL) -> Summary:
+        return self._summary(scope, context, fuel)
+
+    @remembered
+    def _summary(self, scope: Scope, context: Context, fuel: int) -> Summary:
         key = (scope, context)
-        summary = self._summaries.get((*key, fuel))
-        if summary is not None:
-            return summary
         if key in self._walking:
             # In a cycle, start from the bottom: most levels then turn out to repeat the last.
             for lower in range(fuel):
-                self.summary(scope, context, lower)
-        summary, asked = self._latest.get(key) or (None, {})
-        if summary is None or any(_ask(q, fuel) != answer for q, answer in list(asked.items())):
-            oracle = _Oracle(self, fuel)
-            outermost = key not in self._walking
-            self._walking.add(key)
-            try:
-                summary = walk(oracle, self.tree(scope), context)
-            finally:
-                if outermost:
-                    self._walking.discard(key)
-            self._latest[key] = (summary, oracle.asked)
-        self._summaries[scope, context, fuel] = summary
+                self._summary(scope, context, lower)
+        last = self._latest.get(key)
+        if last and all(_ask(q, fuel) == answer for q, answer in list(last.asked.items())):
+            self.reliance.files |= last.files
+            return last.summary
+        oracle = _Oracle(self, fuel)
+        outermost = key not in self._walking
+        self._walking.add(key)
+        try:
+            summary = walk(oracle, self.tree(scope), context)
+        finally:
+            if outermost:
+                self._walking.discard(key)
+        self._latest[key] = _Walk(summary, oracle.asked, self.reliance.files)
+        self.reliance.files |= oracle.files
         return summary
 
     def tree(self, scope: Scope) -> Tree:
@@ -97,37 +113,41 @@ class Program:
         return self._trees[scope]
 
     def value(self, definition: Definition, fuel: int) -> Value:
-        return self._carried(definition, fuel) or Value((Pending(definition),))
+        return (fuel >= 0 and self._carried(definition, fuel)) or Value((Pending(definition),))
 
-    def worked_out(self, pending: Pending, fuel: int, depth: int = _PENDING_DEPTH) -> Value:
-        key = (pending, fuel, depth)
-        if key not in self._worked_out:
-            definition = pending.definition
-            scopes = writers(definition) if fuel >= 0 else ()
-            value = after_steps(either(self._given(definition, s, fuel) for s in scopes), pending)
-            inner = [ref for ref in value.refs if type(ref) is Pending]
-            known = [self.worked_out(ref, fuel, depth - 1) for ref in inner if depth]
-            if len(inner) < len(value.refs) or value.shape or not known:
-                known.append(value._replace(refs=tuple(r for r in value.refs if r not in inner)))
-            self._worked_out[key] = either(known)
-        return self._worked_out[key]
+    def worked_out(self, pending: Pending, fuel: int) -> Value:
+        return self._worked_out(pending, fuel, _PENDING_DEPTH)
 
     def summary_if_fuelled(self, scope: Scope, context: Context, fuel: int) -> Summary | None:
-        return self.summary(scope, context, min(fuel, _PASSING_FUEL)) if fuel >= 0 else None
+        return self._for_caller(scope, context, min(fuel, _PASSING_FUEL)) if fuel >= 0 else None
 
+    @remembered
+    @kept
+    def _for_caller(self, scope: Scope, context: Context, fuel: int) -> Summary:
+        return self._summary(scope, context, fuel)
+
+    @remembered
+    @kept
+    def _worked_out(self, pending: Pending, fuel: int, depth: int) -> Value:
+        definition = pending.definition
+        scopes = writers(definition) if fuel >= 0 else ()
+        value = after_steps(either(self._given(definition, s, fuel) for s in scopes), pending)
+        inner = [ref for ref in value.refs if type(ref) is Pending]
+        known = [self._worked_out(ref, fuel, depth - 1) for ref in inner if depth]
+        if len(inner) < len(value.refs) or value.shape or not known:
+            known.append(value._replace(refs=tuple(r for r in value.refs if r not in inner)))
+        return either(known)
+
+    @remembered
+    @kept
     def _carried(self, definition: Definition, fuel: int) -> Value | None:
         """Return what a definition gives, if that is of interest."""
-        if fuel < 0:
-            return None
-        key = (definition, fuel)
-        if key not in self._values:
-            scopes = writers(definition)
-            given = [self._given(definition, s, fuel) for s in scopes if self.matters(s, fuel)]
-            carried = [value for value in given if value and self._is_of_interest(value)]
-            if carried and len(carried) < len(scopes):
-                carried.append(Value((Pending(definition),), carried[0].shape))
-            self._values[key] = join_all(carried)
-        return self._values[key]
+        scopes = writers(definition)
+        given = [self._given(definition, s, fuel) for s in scopes if self.matters(s, fuel)]
+        carried = [value for value in given if value and self._is_of_interest(value)]
+        if carried and len(carried) < len(scopes):
+            carried.append(Value((Pending(definition),), carried[0].shape))
+        return join_all(carried)
 
     def _given(self, definition: Definition, scope: Scope, fuel: int) -> Value | None:
         summary = self.summary(scope, NO_CONTEXT, fuel)
@@ -161,13 +181,17 @@ class _Oracle:
         self.relevance = program.relevance
         self.roles = program.roles
         self.asked: dict[_Question, Any] = {}
+        self.files: Mask = 0
         self._program = program
         self._fuel = fuel
 
     def _answer(self, method: Callable[..., _Answer], *arguments: object) -> _Answer:
         question = (method, arguments)
         if question not in self.asked:
+            reliance = self._program.reliance
+            own = reliance.files
             self.asked[question] = _ask(question, self._fuel)
+            self.files, reliance.files = self.files | reliance.files, own
         answer: _Answer = self.asked[question]
         return answer
 

@@ -15,6 +15,7 @@ from rngcheck.analysis.roles import Roles
 from rngcheck.analysis.values import Definition
 from rngcheck.catalog.schema import Api
 from rngcheck.project.modules import Module, Scope
+from rngcheck.project.reliance import remembered
 from rngcheck.project.symbols import External, Resolver, Symbol, Variable
 
 Space = Module | Scope | External  # something that has members
@@ -39,27 +40,19 @@ class Relevance:
         self._resolver = resolver
         self._catalog = resolver.catalog
         self._roles = roles
-        self._mentions: dict[tuple[Scope, int], Mentions] = {}
-        self._reach: dict[tuple[Definition, int], dict[Space, None]] = {}
-        self._acting: dict[tuple[Scope, bool, int], bool] = {}
-        self._offers: dict[tuple[Definition, str], bool] = {}
-        self._methods: dict[Module, dict[str, list[Api]]] = {}
+        self.reliance = resolver.reliance
 
+    @remembered
     def distinctive_methods(self, module: Module) -> dict[str, list[Api]]:
-        if module not in self._methods:
-            self._methods[module] = self._catalog.distinctive_methods(module.packages)
-        return self._methods[module]
+        return self._catalog.distinctive_methods(module.packages)
 
+    @remembered
     def may_act(self, function: Scope, draws_only: bool, depth: int) -> bool:
         """Say whether a function, or one that it names, may draw, write or append to a list."""
-        key = (function, draws_only, depth)
-        if key not in self._acting:
-            mentions = self._mentioned(function, 0)
-            self._acting[key] = self._acts(function, mentions, draws_only) or (
-                depth > 1
-                and any(self.may_act(f, draws_only, depth - 1) for f in mentions.functions)
-            )
-        return self._acting[key]
+        mentions = self._mentioned(function, 0)
+        return self._acts(function, mentions, draws_only) or (
+            depth > 1 and any(self.may_act(f, draws_only, depth - 1) for f in mentions.functions)
+        )
 
     def _acts(self, function: Scope, mentions: Mentions, draws_only: bool) -> bool:
         block = function.block
@@ -77,6 +70,7 @@ class Relevance:
     def sources(self, scope: Scope) -> list[Definition]:
         return self._mentioned(scope, _HOPS).definitions
 
+    @remembered
     def has_trigger(self, scope: Scope) -> bool:
         block = scope.block
         if block.makes_sets or self._roles.is_step(scope):
@@ -94,27 +88,24 @@ class Relevance:
         holds_seed = scope.owner and self._roles.seed_attributes(scope.owner)
         return bool(holds_seed)
 
+    @remembered
     def offers(self, definition: Definition, name: str) -> bool:
         """Say whether what a definition gives can have a member of this name."""
-        key = (definition, name)
-        if key not in self._offers:
-            self._offers[key] = any(self._members(s, (name,)) for s in self.reach(definition))
-        return self._offers[key]
+        return any(self._members(space, (name,)) for space in self.reach(definition))
 
-    def reach(self, definition: Definition, hops: int = _HOPS) -> dict[Space, None]:
+    def reach(self, definition: Definition) -> dict[Space, None]:
         """Return the classes and modules that a definition's value can be."""
-        key = (definition, hops)
-        if key not in self._reach:
-            found: dict[Space, None] = {}
-            for scope in writers(definition):
-                mentions = self._mentioned(scope, hops - 1)
-                found.update(
-                    dict.fromkeys(s for s in mentions.spaces if self._can_be(definition, s))
-                )
-                for inner in mentions.definitions if hops > 1 else ():
-                    found.update(self.reach(inner, hops - 1))
-            self._reach[key] = found
-        return self._reach[key]
+        return self._reach(definition, _HOPS)
+
+    @remembered
+    def _reach(self, definition: Definition, hops: int) -> dict[Space, None]:
+        found: dict[Space, None] = {}
+        for scope in writers(definition):
+            mentions = self._mentioned(scope, hops - 1)
+            found.update(dict.fromkeys(s for s in mentions.spaces if self._can_be(definition, s)))
+            for inner in mentions.definitions if hops > 1 else ():
+                found.update(self._reach(inner, hops - 1))
+        return found
 
     def _can_be(self, definition: Definition, space: Space) -> bool:
         if type(space) is External:
@@ -130,13 +121,8 @@ class Relevance:
         bases = self._resolver.library_bases(space) if isinstance(space, Scope) else ()
         return any(map(self._is_trigger, bases))
 
+    @remembered
     def _mentioned(self, scope: Scope, hops: int) -> Mentions:
-        key = (scope, hops)
-        if key not in self._mentions:
-            self._mentions[key] = self._find_mentions(scope, hops)
-        return self._mentions[key]
-
-    def _find_mentions(self, scope: Scope, hops: int) -> Mentions:
         block, resolver = scope.block, self._resolver
         names = (*block.names, *(name for name in block.binds if name in block.imports))
         found: list[Symbol] = [s for name in names for s in resolver.lookup(scope, name)]
@@ -158,7 +144,7 @@ class Relevance:
             if type(symbol) is Variable or (type(symbol) is Scope and symbol.is_function):
                 if symbol not in definitions and writers(symbol):
                     definitions[symbol] = None
-                    for space in self.reach(symbol, hops) if hops and attributes else ():
+                    for space in self._reach(symbol, hops) if hops and attributes else ():
                         if space not in reached:
                             reached.add(space)
                             found += self._members(space, attributes)

@@ -7,6 +7,7 @@ from rngcheck.analysis.events import HeldSeed
 from rngcheck.catalog.schema import Api
 from rngcheck.options import AnalysisOptions
 from rngcheck.project.modules import Scope
+from rngcheck.project.reliance import remembered
 from rngcheck.project.symbols import External, Resolver
 
 
@@ -14,9 +15,7 @@ class Roles:
     def __init__(self, resolver: Resolver, options: AnalysisOptions) -> None:
         self._resolver = resolver
         self._options = options
-        self._agents: dict[Scope, bool] = {}
-        self._seeds: dict[Scope, tuple[HeldSeed, ...]] = {}
-        self._paths: dict[Scope, list[str]] = {}
+        self.reliance = resolver.reliance
 
     def is_step(self, scope: Scope) -> bool:
         return scope.is_function and self.is_step_name(scope.name)
@@ -25,11 +24,7 @@ class Roles:
         return name in self._options.step_methods
 
     def is_agent(self, cls: Scope | None) -> bool:
-        if cls is None or not cls.is_class:
-            return False
-        if cls not in self._agents:
-            self._agents[cls] = self._is_agent(cls)
-        return self._agents[cls]
+        return cls is not None and cls.is_class and self._is_agent(cls)
 
     def with_role(self, cls: Scope, role: str) -> Api | None:
         """Return the catalog's entry of this role for a class or an ancestor."""
@@ -46,32 +41,31 @@ class Roles:
         }
         return tuple(HeldSeed(name, family) for name, family in found.items())
 
+    @remembered
     def seed_attributes(self, cls: Scope) -> tuple[HeldSeed, ...]:
         """Return the attributes in which a class's instances hold a seed or a generator."""
-        if cls not in self._seeds:
-            found = {held.expression: held for held in self.shared_generators(cls)}
-            for name, (member, *_) in self._resolver.members(cls).items():
-                is_data = not isinstance(member, Scope) or member.is_property
-                if is_data and vocabulary.is_seed_or_generator(name):
-                    found.setdefault(name, HeldSeed(name, "int" * vocabulary.is_seed(name)))
-            self._seeds[cls] = tuple(found.values())
-        return self._seeds[cls]
+        found = {held.expression: held for held in self.shared_generators(cls)}
+        for name, (member, *_) in self._resolver.members(cls).items():
+            is_data = not isinstance(member, Scope) or member.is_property
+            if is_data and vocabulary.is_seed_or_generator(name):
+                found.setdefault(name, HeldSeed(name, "int" * vocabulary.is_seed(name)))
+        return tuple(found.values())
 
+    @remembered
     def _library_paths(self, cls: Scope) -> list[str]:
         """Name a class's ancestors as the catalog would, also when the project is that library."""
-        if cls not in self._paths:
-            catalog, modules = self._resolver.catalog, self._resolver.modules
-            self._paths[cls] = [
-                path
-                for base in self._resolver.lineage(cls)
-                for path in catalog.lineage(
-                    base.path
-                    if isinstance(base, External)
-                    else catalog.resolve(f"{modules.dotted_name(base.module)}.{base.name}")
-                )
-            ]
-        return self._paths[cls]
+        catalog, modules = self._resolver.catalog, self._resolver.modules
+        return [
+            path
+            for base in self._resolver.lineage(cls)
+            for path in catalog.lineage(
+                base.path
+                if isinstance(base, External)
+                else catalog.resolve(f"{modules.dotted_name(base.module)}.{base.name}")
+            )
+        ]
 
+    @remembered
     def _is_agent(self, cls: Scope) -> bool:
         paths = self._library_paths(cls)
         names = [path.rpartition(".")[2] for path in paths]

@@ -33,6 +33,7 @@ OVERWRITTEN = "decides which write comes last"
 PICKED = "decides which element is picked"
 UNPACKED = "decides what is unpacked where"
 MATCHED = "decides which match is returned"
+FEEDS_A_DRAW = "feeds a draw"
 COMPARED = "decides a comparison"
 PICKS = (PICKED, UNPACKED, MATCHED)
 SHIFTS_DRAWS = (_DRAW_ORDER, _STEP_ORDER)
@@ -185,7 +186,7 @@ def stepped(frame: Frame, agent: Value, node: cst.CSTNode) -> None:
 
 def drawn(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, generator: Value) -> None:
     for argument in arguments:
-        leak(frame, iterated(frame, argument), node, "feeds a draw")
+        leak(frame, iterated(frame, argument), node, FEEDS_A_DRAW)
     # A generator made for this element gives the same numbers in any order.
     loops = [loop for loop in frame.unordered_loops() if not generator.flags & loop.born]
     leak_loops(frame, loops, node, _DRAW_ORDER)

@@ -51,6 +51,8 @@ class StatementVisitor(cst.CSTVisitor):
     def walk(self, statements: Sequence[cst.CSTNode]) -> None:
         frame = self.frame
         for statement in statements:
+            if frame.has_caller and not frame.reachable:
+                return
             if (
                 not frame.has_caller
                 or type(statement) not in _BRANCHING

@@ -14,6 +14,7 @@ from rngcheck.analysis.values import (
     Bound,
     Definition,
     Instance,
+    Marker,
     Order,
     Reading,
     Value,
@@ -154,7 +155,7 @@ def _exported(
             orders=tuple(filter(goes_on, part.orders)),
             readings=tuple(filter(is_open, part.readings)),
             flags=part.flags & (SPAWNED | OMITTED | (0 if part.shape == "dict" else EPOCH)),
-            const=part.const if type(part.const) in (str, int, bool, tuple) else None,
+            const=part.const if type(part.const) in (str, int, bool, Marker) else None,
             fresh=False,
         )
 

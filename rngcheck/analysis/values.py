@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from enum import Enum
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from rngcheck.analysis.syntax import Site
@@ -120,7 +121,7 @@ class Value(NamedTuple):
     fields: tuple[tuple[object, Value], ...] = ()  # what is stored under known keys or attributes
     readings: tuple[Reading, ...] = ()
     flags: int = 0
-    const: Any = None  # a literal, or a marker such as `SINGLE`
+    const: Any = None  # a literal, or a `Marker`
     fresh: bool = False  # a container made here, which nobody else sees yet
 
     def has(self, form: Form) -> bool:
@@ -134,14 +135,21 @@ UNKNOWN = Value()
 NONE = Value(shape="none")
 TEXT = Value(shape="text")
 NUMBER = Value(shape="number")
-SINGLE = ("a collection of at most one",)
-PAIR = ("a set of at most two",)
-DEFAULTING = ("a dict that adds the keys it is asked for",)
-PREFILLED = ("a dict that began with its keys",)
-SEEDED = ("made with a seed of its own, as a frozen distribution is",)
 RESULT = "()"  # the field that holds what calling a value gives
-EACH = ("the very element of the caller's loop",)
-SUBFOLDERS = ("the list that steers a walk",)
+
+
+class Marker(Enum):
+    SINGLE = "a collection of at most one"
+    PAIR = "a set of at most two"
+    DEFAULTING = "a dict that adds the keys it is asked for"
+    PREFILLED = "a dict that began with its keys"
+    SEEDED = "made with a seed of its own, as a frozen distribution is"
+    EACH = "the very element of the caller's loop"
+    POSITION = "an element's place in its sequence"
+    SUBFOLDERS = "the list that steers a walk"
+
+
+SINGLE, PAIR, DEFAULTING, PREFILLED, SEEDED, EACH, POSITION, SUBFOLDERS = Marker
 
 
 def union(first: tuple[_T, ...], second: tuple[_T, ...]) -> tuple[_T, ...]:

@@ -124,6 +124,7 @@ def is_index(name: str) -> bool:
 @cache
 def hashing_named(name: str) -> Hashing:
     """Judge an element, or a collection of them, by the last word of its name."""
+    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", name)
     return "fixed" if _NUMBER_NOUNS.search(name) else "varying" if _TEXT_NOUNS.search(name) else ""
 
 

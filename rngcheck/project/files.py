@@ -1,32 +1,49 @@
-"""The analysis's only view of the disk. It keeps a ledger of what each module looked at."""
+"""The analysis's only view of the disk. It keeps a ledger of what was looked at."""
 
 from __future__ import annotations
 
 import ast
 import marshal
 from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 
 from rngcheck.errors import SourceError
-from rngcheck.project.ledger import ABSENT, Ledger, stamp_of
+from rngcheck.project.ledger import ABSENT, Answers, Ledger, stamp_of
 from rngcheck.project.outline import Block, outline
 from rngcheck.project.parsing import outline_text
+from rngcheck.project.reliance import Reliance, mask_of
 from rngcheck.project.source import read_source
 
 
 class Files:
     EMPTY = outline(ast.Module([], []))
 
-    def __init__(self, known: Ledger, texts: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, known: Ledger, texts: Mapping[str, str] | None = None, will_save: bool = False
+    ) -> None:
         """`known` holds facts that are still true. `texts` stand in for files on disk."""
         self.learned = Ledger()
+        self.will_save = will_save
+        self.reliance = Reliance()
         self._known = known
         self._given = dict(texts or {})
         self._stamps = dict(known.stamps)
+        self._distrusted = reduce(or_, map(known.affected_by, self._given), 0)
+        self._answers: dict[str, Answers] = {}
 
-    def exists(self, path: str, asker: str) -> bool:
+    def exists(self, path: str) -> bool:
         """A folder's path ends in a separator."""
-        self.learned.asked.setdefault(asker, set()).add(path)
-        return self._note(path) != ABSENT or path in self._given
+        found = self._note(path) != ABSENT or path in self._given
+        if found:
+            self.reliance.files |= mask_of(path)
+        return found
+
+    def answers(self, path: str) -> Answers:
+        """Return what earlier runs worked out about a module's code, as far as it still holds."""
+        if path not in self._answers:
+            self._answers[path] = self._known.answers(path, self._distrusted)
+        return self._answers[path]
 
     def text(self, path: str) -> str:
         if path in self._given:

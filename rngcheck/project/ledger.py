@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 import time
+import zlib
+from typing import Any
+
+from rngcheck.project.reliance import EVERY_FILE, Mask, mask_of
 
 # Size, times and inode. A digest follows while the times are too recent to be trusted.
 Stamp = tuple[int, ...]
 ABSENT: Stamp = ()
 _FOLDER: Stamp = (0,)
+_DISPUTED: Stamp = (-1, -1)
 _COARSEST_TICK_NS = 2_000_000_000
+# Questions about one module's code, each with its answer and the files that the answer rests on.
+Answers = dict[Any, tuple[Any, Mask]]
 
 
 def stamp_of(path: str) -> Stamp:
@@ -31,8 +39,6 @@ def _status(path: str) -> Stamp:
 
 
 def _digest(path: str) -> int:
-    import zlib
-
     try:
         with open(path, "rb") as file:
             return zlib.crc32(file.read())
@@ -46,35 +52,50 @@ def _is_current(path: str, stamp: Stamp) -> bool:
 
 class Ledger:
     def __init__(self) -> None:
-        self.stamps: dict[str, Stamp] = {}
-        self.asked: dict[str, set[str]] = {}  # a module -> the paths it tried, found or not
+        self.stamps: dict[str, Stamp] = {}  # of every path that was tried, found or not
         self.outlines: dict[str, bytes] = {}
-        self.findings: dict[str, bytes] = {}
+        self.findings: dict[str, tuple[bytes, Mask]] = {}
+        # Answers stay packed until they are needed, beside the files that changed meanwhile.
+        self.packed_answers: dict[str, tuple[bytes, Mask]] = {}
+        self.new_answers: dict[str, Answers] = {}
 
     def absorb(self, other: Ledger) -> None:
         for path, stamp in other.stamps.items():
             # Two processes that saw different files leave a stamp that matches neither.
             agreed = self.stamps.get(path, stamp)[:4] == stamp[:4]
-            self.stamps[path] = stamp if agreed else (-1, -1)
-        for asker, paths in other.asked.items():
-            self.asked.setdefault(asker, set()).update(paths)
+            self.stamps[path] = stamp if agreed else _DISPUTED
+        for path, answers in other.new_answers.items():
+            self.new_answers.setdefault(path, {}).update(answers)
         self.outlines.update(other.outlines)
         self.findings.update(other.findings)
 
+    def answers(self, path: str, distrusted: Mask = 0) -> Answers:
+        if path not in self.packed_answers:
+            return {}
+        packed, changed = self.packed_answers[path]
+        changed |= distrusted
+        return {
+            key: entry for key, entry in marshal.loads(packed).items() if not entry[1] & changed
+        }
+
+    def pack_answers(self) -> None:
+        for path, answers in self.new_answers.items():
+            self.packed_answers[path] = (marshal.dumps(self.answers(path) | answers), 0)
+        self.new_answers = {}
+
+    def affected_by(self, path: str) -> Mask:
+        """Nothing records who looked for an absent file, so its coming affects everything."""
+        return EVERY_FILE if self.stamps.get(path) in (ABSENT, _DISPUTED) else mask_of(path)
+
     def forget_changes(self) -> None:
-        """Drop what is known of changed files, and the findings of all that reach them."""
-        stale = [path for path, stamp in self.stamps.items() if not _is_current(path, stamp)]
-        if not stale:
-            return
-        askers: dict[str, list[str]] = {}
-        for asker, paths in self.asked.items():
-            for path in paths:
-                askers.setdefault(path, []).append(asker)
-        for path in stale:
+        """Drop what is known of changed files, and all that rests on them."""
+        changed = 0
+        for path in [path for path, stamp in self.stamps.items() if not _is_current(path, stamp)]:
+            changed |= self.affected_by(path)
             del self.stamps[path]
             self.outlines.pop(path, None)
-            self.asked.pop(path, None)
-        while stale:
-            path = stale.pop()
-            self.findings.pop(path, None)
-            stale += askers.pop(path, ())
+            self.packed_answers.pop(path, None)
+        if changed:
+            findings, answers = self.findings.items(), self.packed_answers.items()
+            self.findings = {path: entry for path, entry in findings if not entry[1] & changed}
+            self.packed_answers = {path: (packed, was | changed) for path, (packed, was) in answers}

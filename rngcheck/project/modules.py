@@ -11,6 +11,7 @@ from rngcheck.errors import SourceError
 from rngcheck.options import AnalysisOptions
 from rngcheck.project.files import Files
 from rngcheck.project.outline import Block
+from rngcheck.project.reliance import mask_of, remembered
 
 _INIT = "__init__.py"
 
@@ -18,8 +19,9 @@ _INIT = "__init__.py"
 class Scope:
     """A block of a module: the unit that is parsed, analysed and summarised."""
 
-    def __init__(self, module: Module, block: Block, parent: Scope | None) -> None:
+    def __init__(self, module: Module, block: Block, parent: Scope | None, index: int) -> None:
         self.module = module
+        self.index = index
         self.block = block
         self.parent = parent
         self.name = block.name
@@ -86,7 +88,7 @@ class Module:
         scopes: list[Scope] = []
         for block in blocks:
             parent = scopes[block.parent] if scopes else None
-            scopes.append(Scope(self, block, parent))
+            scopes.append(Scope(self, block, parent, len(scopes)))
             if parent and {"overload", "setter", "deleter"}.isdisjoint(block.decorators):
                 parent.children.setdefault(block.name, []).append(scopes[-1])
             elif parent and block.writes:
@@ -105,20 +107,19 @@ class Module:
 
 
 class Modules:
-    """Finds modules, and tells `files` which paths each answer depended on."""
+    """Finds modules. Whoever is given one rests on its file."""
 
     def __init__(
         self, files: Files, options: AnalysisOptions, is_library: Callable[[str], bool]
     ) -> None:
         self.files = files
+        self.reliance = files.reliance
         self._options = options
         self._is_library = is_library
         self._modules: dict[str, Module] = {}
-        self._top_levels: dict[tuple[Module, str], Module | None] = {}
-        self._submodules: dict[tuple[Module, str], Module | None] = {}
-        self._roots: dict[Module, str] = {}
 
     def at(self, path: str) -> Module:
+        self.reliance.files |= mask_of(path)
         if path not in self._modules:
             self._modules[path] = Module(path, self.files)
         return self._modules[path]
@@ -134,62 +135,53 @@ class Modules:
         if level:
             folder = os.path.normpath(os.path.join(importer.folder, *[os.pardir] * (level - 1)))
             found = self.at(os.path.join(folder, _INIT))
-            self.files.exists(found.path, asker=importer.path)
+            self.files.exists(found.path)
         else:
-            key = (importer, names.pop(0))
-            if key not in self._top_levels:
-                self._top_levels[key] = self._top_level(*key)
-            found = self._top_levels[key]
+            found = self._top_level(importer, names.pop(0))
         for name in names:
             found = found and self.submodule(found, name)
         return found
 
+    @remembered
     def submodule(self, package: Module, name: str) -> Module | None:
-        if not package.is_package:
-            return None
-        if (package, name) not in self._submodules:
-            self._submodules[package, name] = self._search(package, [package.folder], name)
-        return self._submodules[package, name]
+        return self._search([package.folder], name) if package.is_package else None
 
+    @remembered
     def _top_level(self, importer: Module, name: str) -> Module | None:
         root = self._options.root
         if name in sys.stdlib_module_names:
             # Only a script's neighbour at the top of the project really hides the library's.
             if importer.folder != root or name in sys.builtin_module_names:
                 return None
-            found = self._search(importer, [root], name, namespaces=False)
+            found = self._search([root], name, namespaces=False)
             return None if found is importer else found
         own_root = self._package_root(importer)
         ancestors = _ancestors(importer.folder)
         if self._is_library(name):
             inside = os.path.join(own_root, name) in ancestors
-            return self._search(importer, [own_root], name, namespaces=False) if inside else None
+            return self._search([own_root], name, namespaces=False) if inside else None
         folders = [own_root, *self._options.src, os.path.join(root, "src"), root]
         folders += [os.path.dirname(a) for a in ancestors if os.path.basename(a) == name]
         folders += [folder for folder in _ancestors(own_root) if folder.startswith(root + os.sep)]
-        return self._search(importer, list(dict.fromkeys(folders)), name)
+        return self._search(list(dict.fromkeys(folders)), name)
 
-    def _search(
-        self, asker: Module, folders: list[str], name: str, namespaces: bool = True
-    ) -> Module | None:
+    def _search(self, folders: list[str], name: str, namespaces: bool = True) -> Module | None:
         stems = [os.path.join(folder, name) for folder in folders]
         for stem in stems:
             for path in (os.path.join(stem, _INIT), f"{stem}.py"):
-                if self.files.exists(path, asker=asker.path):
+                if self.files.exists(path):
                     return self.at(path)
         for stem in stems if namespaces else ():
-            if self.files.exists(stem + os.sep, asker=asker.path):
+            if self.files.exists(stem + os.sep):
                 return self.at(os.path.join(stem, _INIT))
         return None
 
+    @remembered
     def _package_root(self, module: Module) -> str:
         """Return the folder that holds the module's outermost regular package."""
-        if module not in self._roots:
-            for folder in _ancestors(module.folder):
-                self._roots[module] = folder
-                if not self.files.exists(os.path.join(folder, _INIT), asker=module.path):
-                    break
-        return self._roots[module]
+        folders = _ancestors(module.folder)
+        plain = (folder for folder in folders if not self.files.exists(os.path.join(folder, _INIT)))
+        return next(plain, folders[-1])
 
 
 def _ancestors(folder: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rngcheck.catalog import Catalog
 from rngcheck.project.modules import Module, Modules, Scope
 from rngcheck.project.outline import Import
+from rngcheck.project.reliance import remembered
 
 
 class External(NamedTuple):
@@ -40,13 +41,7 @@ class Resolver:
     def __init__(self, modules: Modules, catalog: Catalog) -> None:
         self.modules = modules
         self.catalog = catalog
-        self._globals: dict[tuple[Module, str], Symbols] = {}
-        self._members: dict[tuple[Symbol, str], Symbols] = {}
-        self._lineages: dict[Scope, tuple[Scope | External, ...]] = {}
-        self._library_bases: dict[Scope, tuple[External, ...]] = {}
-        self._class_members: dict[Scope, dict[str, Symbols]] = {}
-        self._subclasses: dict[Module, dict[Scope | External, list[Scope]]] = {}
-        self._nearby: dict[Module, dict[str, Scope]] = {}
+        self.reliance = modules.reliance
 
     def lookup(self, scope: Scope, name: str) -> Symbols:
         """Return what a name means in a scope before the scope's own code assigns it."""
@@ -68,10 +63,7 @@ class Resolver:
     def member(self, owner: Symbol, name: str) -> Symbols:
         if isinstance(owner, Scope):
             return self._class_member(owner, name) if owner.is_class else ()
-        key = (owner, name)
-        if key not in self._members:
-            self._members[key] = self._member(owner, name, set())
-        return self._members[key]
+        return self._outer_member(owner, name)
 
     def inherited(self, cls: Scope, name: str) -> Symbols:
         """Return what `super().name` means in a class."""
@@ -82,64 +74,67 @@ class Resolver:
 
     def overrides(self, cls: Scope, name: str) -> Symbols:
         """Return what subclasses in the same module put in a member's place."""
-        if cls.module not in self._subclasses:
-            found = self._subclasses[cls.module] = {}
-            for other in cls.module.scopes:
-                for base in self.lineage(other)[1:] if other.block.bases else ():
-                    found.setdefault(base, []).append(other)
-        subclasses = self._subclasses[cls.module].get(cls, ())
+        subclasses = self._subclasses(cls.module).get(cls, ())
         own = [other for other in subclasses if name in other.children or name in other.writers]
         return tuple(self.members(other)[name][0] for other in own[:_MOST_OVERRIDES])
 
+    @remembered
+    def _subclasses(self, module: Module) -> dict[Scope | External, list[Scope]]:
+        found: dict[Scope | External, list[Scope]] = {}
+        for other in module.scopes:
+            for base in self.lineage(other)[1:] if other.block.bases else ():
+                found.setdefault(base, []).append(other)
+        return found
+
+    @remembered
     def lineage(self, cls: Scope) -> tuple[Scope | External, ...]:
         """Return a class and its ancestors, the project's before the libraries'."""
-        if cls not in self._lineages:
-            found: list[Scope | External] = [cls]
-            self._add_ancestors(cls, found, {cls})
-            self._lineages[cls] = tuple(sorted(found, key=lambda c: isinstance(c, External)))
-        return self._lineages[cls]
+        found: list[Scope | External] = [cls]
+        self._add_ancestors(cls, found, {cls})
+        return tuple(sorted(found, key=lambda c: isinstance(c, External)))
 
+    @remembered
     def library_bases(self, cls: Scope) -> tuple[External, ...]:
-        if cls not in self._library_bases:
-            bases = tuple(base for base in self.lineage(cls) if isinstance(base, External))
-            self._library_bases[cls] = tuple(b for b in bases if self.catalog.knows(b.path))
-        return self._library_bases[cls]
+        bases = [base for base in self.lineage(cls) if isinstance(base, External)]
+        return tuple(base for base in bases if self.catalog.knows(base.path))
 
+    @remembered
     def members(self, cls: Scope) -> dict[str, Symbols]:
         """Return the members that the project defines for a class, inherited ones included."""
-        if cls not in self._class_members:
-            found: dict[str, Symbols] = {}
-            for base in reversed(self.lineage(cls)):
-                if isinstance(base, External):
-                    continue
-                initial = base.children.get("__init__", [base])[-1].block.writes
-                for name in base.writers:
-                    starts_here = name in initial or name in base.binds
-                    earlier = () if starts_here else found.get(name, ())
-                    found[name] = (Variable(base, name), *earlier)
-                found.update((name, (same[-1],)) for name, same in base.children.items())
-            self._class_members[cls] = found
-        return self._class_members[cls]
+        found: dict[str, Symbols] = {}
+        for base in reversed(self.lineage(cls)):
+            if isinstance(base, External):
+                continue
+            initial = base.children.get("__init__", [base])[-1].block.writes
+            for name in base.writers:
+                starts_here = name in initial or name in base.binds
+                earlier = () if starts_here else found.get(name, ())
+                found[name] = (Variable(base, name), *earlier)
+            found.update((name, (same[-1],)) for name, same in base.children.items())
+        return found
 
+    @remembered
     def nearby(self, module: Module) -> dict[str, Scope]:
         """Map member names to the one class, of those a module defines or imports, that has it.
 
         This stands in for the type of an object about which nothing else is known.
         """
-        if module not in self._nearby:
-            imports = module.scopes[0].block.imports
-            named = [name for name in imports if name[:1].isupper() and not name.isupper()]
-            visible = [s for name in named for s in self._global(module, name)] + module.scopes
-            owners: dict[str, list[Scope]] = {}
-            for cls in dict.fromkeys(s for s in visible if isinstance(s, Scope) and s.is_class):
-                for name in {**cls.writers, **cls.children}:
-                    owners.setdefault(name, []).append(cls)
-            self._nearby[module] = {
-                name: found[0]
-                for name, found in owners.items()
-                if len(found) == 1 and name not in _COMMON_MEMBERS and not name.startswith("__")
-            }
-        return self._nearby[module]
+        imports = module.scopes[0].block.imports
+        named = [name for name in imports if name[:1].isupper() and not name.isupper()]
+        visible = [s for name in named for s in self._global(module, name)] + module.scopes
+        owners: dict[str, list[Scope]] = {}
+        for cls in dict.fromkeys(s for s in visible if isinstance(s, Scope) and s.is_class):
+            for name in {**cls.writers, **cls.children}:
+                owners.setdefault(name, []).append(cls)
+        return {
+            name: found[0]
+            for name, found in owners.items()
+            if len(found) == 1 and name not in _COMMON_MEMBERS and not name.startswith("__")
+        }
+
+    @remembered
+    def _outer_member(self, owner: Symbol, name: str) -> Symbols:
+        return self._member(owner, name, set())
 
     def _class_member(self, cls: Scope, name: str) -> Symbols:
         found = self.members(cls).get(name)
@@ -172,11 +167,9 @@ class Resolver:
             return tuple(owner.children.get(name, ()))
         return self.member(owner, name)
 
+    @remembered
     def _global(self, module: Module, name: str) -> Symbols:
-        key = (module, name)
-        if key not in self._globals:
-            self._globals[key] = self._find_global(module, name, set())
-        return self._globals[key]
+        return self._find_global(module, name, set())
 
     def _find_global(self, module: Module, name: str, seen: set[tuple[Module, str]]) -> Symbols:
         if (module, name) in seen:

@@ -39,8 +39,9 @@ A set of ints iterates alike on every run, by an accident of CPython. In a scrip
 like any set. In a package, these are left to `--strict`:
 
 - a set that is known, named or used as one of numbers;
-- a set that is only returned, stored or picked from, with no sign that it holds text or objects.
-  An annotation such as `set[str]` is such a sign, and so is a name such as `column_names`;
+- a set that is only returned, stored or picked from, or is inside another value, with no sign that
+  it holds text or objects. An annotation such as `set[str]` is a sign, and so is a name such as
+  `column_names`;
 - what is returned or stored by a private class, or by a private module that does not export it.
 
 `--strict` also adds what is suspected and cannot be shown: an order passed to unknown
@@ -134,8 +135,8 @@ def _can_vary(seen: Observations, leak: OrderLeak) -> bool:
         return False  # most sets that are picked from hold ints, or one element by then
     if hashing := hashing_of(seen.program, order):
         return hashing == "varying"
-    needs_a_sign = leak.how.startswith((*_HANDED_ON, "decides")) and leak.how not in SHIFTS_DRAWS
-    return order.elements == "object" or not needs_a_sign
+    is_indirect = leak.how.startswith((*_HANDED_ON, "decides")) and leak.how not in SHIFTS_DRAWS
+    return order.elements == "object" or not (is_indirect or order.nested)
 
 
 def _doubt(leak: OrderLeak) -> tuple[bool, bool, bool, int]:
