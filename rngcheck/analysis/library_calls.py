@@ -182,7 +182,10 @@ def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Va
     if not _applies(api, site):
         return None
     keeps_seed = site.receiver is not None and site.receiver.value.const is SEEDED
-    seeding = "given" if keeps_seed else _seeding(frame, api, site)
+    # The seed's position differs from one distribution to the next.
+    is_passed = any(vocabulary.is_generator(last_name(node)) for node, _ in site.positional)
+    is_seeded = keeps_seed or (is_passed and api.any_receiver)
+    seeding = "given" if is_seeded else _seeding(frame, api, site)
     if seeding in ("none", "fallback"):
         held = held_seeds(frame, through_world=True)
         frame.emit(events.LibraryDraw(frame.site(site.node), api, held, seeding == "fallback"))

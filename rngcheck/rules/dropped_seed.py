@@ -40,8 +40,8 @@ Left to `--strict`: a draw from a global state that another method of the class 
 outside a script with no seed at hand, because a torch program seeds once for all its modules; an
 estimator that is not seen to be fitted, or whose owner clones and seeds it; a Gymnasium space that
 is only made; and any other unused seed parameter. In a package, so is a draw with no seed at hand
-if the package offers a `seed_everything`, if it is a module's demo that names no seed, or if it is
-an `rvs` that may be an unknown framework's.
+if the package offers a `seed_everything`, if it is a module's demo that names no seed, if its Faker
+or space is a parameter, or if it is an `rvs` that may be an unknown framework's.
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ from rngcheck.analysis import events
 from rngcheck.analysis.estimators import is_template
 from rngcheck.analysis.exposure import has_unknown_base, is_trial_run
 from rngcheck.analysis.observations import Observations
-from rngcheck.analysis.syntax import Site, called_name, spine
+from rngcheck.analysis.syntax import Site, called_name, path_of, spine
 from rngcheck.analysis.vocabulary import is_seed_or_generator, mentions_randomness
 from rngcheck.catalog.schema import Api
 from rngcheck.findings import Finding, Step
@@ -106,9 +106,11 @@ def _is_left_to_others(seen: Observations, scope: Scope, site: Site, api: Api) -
         return True
     if not seen.is_in_package:
         return False
-    is_guessed = (
-        api.any_receiver and [*spine(site.node)][-1] not in seen.module.scopes[0].block.imports
-    )
+    root = [*spine(site.node)][-1]
+    receiver = path_of(getattr(getattr(site.node, "func", None), "value", None))
+    if not api.argument and receiver in scope.block.parameters[scope.has_receiver :]:
+        return True  # an object with a generator of its own is for its giver to seed
+    is_guessed = api.any_receiver and root not in seen.module.scopes[0].block.imports
     if is_guessed and has_unknown_base(seen.resolver, scope):
         return True  # a framework's own objects, which it seeds, may have such a method too
     return seen.is_seeded_by_package(api.state) or is_trial_run(site)

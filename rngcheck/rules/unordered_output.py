@@ -39,9 +39,10 @@ A set of ints iterates alike on every run, by an accident of CPython. In a scrip
 like any set. In a package, these are left to `--strict`:
 
 - a set that is known, named or used as one of numbers;
-- a set that is only returned, stored or picked from, or is inside another value, with no sign that
-  it holds text or objects. An annotation such as `set[str]` is a sign, and so is a name such as
+- a set with no sign that it holds text or objects, unless it is printed, written or hashed, feeds
+  draws or steps agents. An annotation such as `set[str]` is a sign, and so is a name such as
   `column_names`;
+- one element picked from a listing, or from a set whose elements are not known for sure;
 - what is returned or stored by a private class, or by a private module that does not export it.
 
 `--strict` also adds what is suspected and cannot be shown: an order passed to unknown
@@ -59,13 +60,22 @@ from rngcheck.analysis.element_hints import hashing_of
 from rngcheck.analysis.events import ObjectElements, OrderLeak
 from rngcheck.analysis.exposure import is_internal, is_never_called
 from rngcheck.analysis.observations import Observations
-from rngcheck.analysis.sinks import COMPARED, PICKS, SHIFTS_DRAWS
+from rngcheck.analysis.sinks import COMPARED, FEEDS_A_DRAW, PICKS, SHIFTS_DRAWS
 from rngcheck.analysis.syntax import Site, called_name, last_name
 from rngcheck.findings import Finding, Fix, Kind
 from rngcheck.rules import fixes
 from rngcheck.rules.wording import finding, step
 
 _HANDED_ON = ("is returned", "is stored")
+_DRIVING = (
+    "is printed",
+    "is written",
+    "is hashed",
+    "is passed",
+    "makes",
+    FEEDS_A_DRAW,
+    *SHIFTS_DRAWS,
+)
 
 
 def check(seen: Observations) -> Iterator[Finding]:
@@ -115,7 +125,7 @@ def _is_shown(seen: Observations, leak: OrderLeak) -> bool:
 
 def _stays_inside(seen: Observations, leak: OrderLeak) -> bool:
     """What a package's internals return or store mostly goes no further than a lookup."""
-    if leak.how == COMPARED:
+    if leak.how == COMPARED or (leak.calls and leak.attribute.startswith("_")):
         return True
     scope, node = leak.site.scope, leak.site.node
     is_private = (called_name(node) or last_name(node)).startswith("_") and not leak.attribute
@@ -129,14 +139,16 @@ def _stays_inside(seen: Observations, leak: OrderLeak) -> bool:
 def _can_vary(seen: Observations, leak: OrderLeak) -> bool:
     """A set of numbers iterates alike on every run, and a package has many."""
     order = leak.order
-    if order.source != "a set" or order.elements in ("text", "shown", "given"):
+    if order.source != "a set":
+        return leak.how not in PICKS  # the folder mostly holds one match
+    if order.elements in ("text", "shown", "given"):
         return True
     if order.elements == "number" or (leak.how in PICKS and order.elements != "object"):
         return False  # most sets that are picked from hold ints, or one element by then
     if hashing := hashing_of(seen.program, order):
         return hashing == "varying"
-    is_indirect = leak.how.startswith((*_HANDED_ON, "decides")) and leak.how not in SHIFTS_DRAWS
-    return order.elements == "object" or not (is_indirect or order.nested)
+    drives_the_run = leak.how.startswith(_DRIVING) and not order.nested
+    return order.elements == "object" or drives_the_run
 
 
 def _doubt(leak: OrderLeak) -> tuple[bool, bool, bool, int]:
