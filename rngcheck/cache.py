@@ -25,17 +25,16 @@ def load(options: AnalysisOptions) -> Ledger:
         with open(_path(options), "rb") as file:
             checksum, payload = file.read(4), file.read()
         if checksum == _checksum(payload):
-            key, *tables = marshal.loads(payload)
+            key, tables = marshal.loads(payload)
             if key == _key(options):
-                ledger.stamps, ledger.outlines, ledger.findings, ledger.packed_answers = tables
+                vars(ledger).update(tables)
     ledger.forget_changes()
     return ledger
 
 
 def save(options: AnalysisOptions, ledger: Ledger) -> None:
     ledger.pack_answers()
-    tables = (ledger.stamps, ledger.outlines, ledger.findings, ledger.packed_answers)
-    contents = (_key(options), *tables)
+    contents = (_key(options), vars(ledger))
     payload = marshal.dumps(contents)  # rngcheck: ignore[RNG006] a cache's bytes are never compared
     path = _path(options)
     scratch = f"{path}.{os.getpid()}"

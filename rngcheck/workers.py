@@ -59,6 +59,7 @@ class Worker:
 def check_all(paths: Sequence[str], setup: Setup, jobs: int | None) -> Iterator[list[FileResult]]:
     """Yield results batch by batch, adding to the ledger what is learned on the way."""
     ledger = setup.known
+    ledger.give_bits(paths)
     size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
     processes = min(
         jobs or _usable_cores(), len(paths), len(paths) if jobs else size // _BYTES_PER_PROCESS

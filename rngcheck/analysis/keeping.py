@@ -14,7 +14,6 @@ from rngcheck.analysis import values
 from rngcheck.analysis.events import Context, Summary
 from rngcheck.analysis.syntax import CALLER
 from rngcheck.project.modules import Module, Modules, Scope
-from rngcheck.project.reliance import mask_of
 from rngcheck.project.symbols import External, Variable
 
 _SCALARS = {str, int, bool, type(None)}
@@ -39,7 +38,7 @@ def kept(method: _Method) -> _Method:
     def answer(program: Any, *key: Any) -> Any:
         modules, reliance = program.resolver.modules, program.reliance
         path = _scope_of(key[0]).module.path
-        reliance.files |= mask_of(path)
+        modules.files.rest_on(path)
         earlier = modules.files.answers(path)
         if not earlier and not modules.files.will_save:
             return method(program, *key)

@@ -158,9 +158,11 @@ class Observations:
             if not _speaks_of_seeds(event.callee):
                 return
             inner = self.events_in(event.callee)
-            # A helper such as `set_seed` counts. A `main` that seeds and then runs does not.
+            # `set_seed()` or `load(seed)` counts. A `main` that seeds and then runs does not.
             works = any(isinstance(e, events.Call | events.GlobalDraw) for e in inner)
-            for step in inner if "seed" in event.callee.name.lower() or not works else ():
+            words = (event.callee.name, *event.callee.block.parameters)
+            is_for_seeding = any("seed" in word.lower() for word in words)
+            for step in inner if is_for_seeding or not works else ():
                 yield from self._states_seeded_by(step, depth - 1)
 
     def unseeded_generators(self) -> Iterator[tuple[Scope, events.NewGenerator]]:
@@ -216,10 +218,15 @@ class Observations:
         self, function: Scope, event: events.SeedHandedOn
     ) -> list[tuple[str, Site]]:
         owner = event.site.scope.owner
+        is_lenient = self.is_in_package and not self.options.strict
         if not event.attribute or owner is None:
-            return [(_UNSEEN, event.site)]
+            return [] if is_lenient else [(_UNSEEN, event.site)]
         members = [member for member, *_ in self.resolver.members(owner).values()]
-        readers = [m for m in members if isinstance(m, Scope) and event.attribute in m.block.own]
+        methods = [member for member in members if isinstance(member, Scope)]
+        later = [method.block.parameters for method in methods if method.name != "__init__"]
+        if is_lenient and any(vocabulary.is_seed_or_generator(p) for each in later for p in each):
+            return []  # a framework gives such objects their seeds after they are made
+        readers = [method for method in methods if event.attribute in method.block.own]
         # Kept and never read here: a subclass or a caller may be what draws with it.
         return [(_UNSEEN, event.site)] if readers else []
 

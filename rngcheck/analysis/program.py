@@ -113,7 +113,7 @@ class Program:
         return self._trees[scope]
 
     def value(self, definition: Definition, fuel: int) -> Value:
-        return (fuel >= 0 and self._carried(definition, fuel)) or Value((Pending(definition),))
+        return self._carried(definition, fuel) or Value((Pending(definition),))
 
     def worked_out(self, pending: Pending, fuel: int) -> Value:
         return self._worked_out(pending, fuel, _PENDING_DEPTH)
@@ -138,16 +138,32 @@ class Program:
             known.append(value._replace(refs=tuple(r for r in value.refs if r not in inner)))
         return either(known)
 
-    @remembered
-    @kept
     def _carried(self, definition: Definition, fuel: int) -> Value | None:
         """Return what a definition gives, if that is of interest."""
+        if fuel == FUEL - 1:
+            return self._carried_to_the_top(definition)
+        return self._carried_with(definition, fuel) if fuel >= 0 else None
+
+    @remembered
+    @kept
+    def _carried_to_the_top(self, definition: Definition) -> Value | None:
+        """A file's own questions are worth keeping. Those below are too many, and mostly cheap."""
+        return self._carried_with(definition, FUEL - 1)
+
+    @remembered
+    def _carried_with(self, definition: Definition, fuel: int) -> Value | None:
         scopes = writers(definition)
-        given = [self._given(definition, s, fuel) for s in scopes if self.matters(s, fuel)]
-        carried = [value for value in given if value and self._is_of_interest(value)]
+        given = [self._of_interest(definition, s, fuel) for s in scopes if self.matters(s, fuel)]
+        carried = [value for value in given if value]
         if carried and len(carried) < len(scopes):
             carried.append(Value((Pending(definition),), carried[0].shape))
         return join_all(carried)
+
+    @remembered
+    @kept
+    def _of_interest(self, definition: Definition, scope: Scope, fuel: int) -> Value | None:
+        value = self._given(definition, scope, fuel)
+        return value if value and self._is_of_interest(value) else None
 
     def _given(self, definition: Definition, scope: Scope, fuel: int) -> Value | None:
         summary = self.summary(scope, NO_CONTEXT, fuel)

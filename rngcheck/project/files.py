@@ -12,7 +12,7 @@ from rngcheck.errors import SourceError
 from rngcheck.project.ledger import ABSENT, Answers, Ledger, stamp_of
 from rngcheck.project.outline import Block, outline
 from rngcheck.project.parsing import outline_text
-from rngcheck.project.reliance import Reliance, mask_of
+from rngcheck.project.reliance import Reliance
 from rngcheck.project.source import read_source
 
 
@@ -36,8 +36,11 @@ class Files:
         """A folder's path ends in a separator."""
         found = self._note(path) != ABSENT or path in self._given
         if found:
-            self.reliance.files |= mask_of(path)
+            self.rest_on(path)
         return found
+
+    def rest_on(self, path: str) -> None:
+        self.reliance.files |= self._known.mask_of(path)
 
     def answers(self, path: str) -> Answers:
         """Return what earlier runs worked out about a module's code, as far as it still holds."""

@@ -6,15 +6,17 @@ import marshal
 import os
 import time
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
-from rngcheck.project.reliance import EVERY_FILE, Mask, mask_of
+from rngcheck.project.reliance import EVERY_FILE, Mask
 
 # Size, times and inode. A digest follows while the times are too recent to be trusted.
 Stamp = tuple[int, ...]
 ABSENT: Stamp = ()
 _FOLDER: Stamp = (0,)
 _DISPUTED: Stamp = (-1, -1)
+_SHARED_BITS = 256
 _COARSEST_TICK_NS = 2_000_000_000
 # Questions about one module's code, each with its answer and the files that the answer rests on.
 Answers = dict[Any, tuple[Any, Mask]]
@@ -53,11 +55,22 @@ def _is_current(path: str, stamp: Stamp) -> bool:
 class Ledger:
     def __init__(self) -> None:
         self.stamps: dict[str, Stamp] = {}  # of every path that was tried, found or not
+        self.bits: dict[str, int] = {}
         self.outlines: dict[str, bytes] = {}
         self.findings: dict[str, tuple[bytes, Mask]] = {}
         # Answers stay packed until they are needed, beside the files that changed meanwhile.
         self.packed_answers: dict[str, tuple[bytes, Mask]] = {}
         self.new_answers: dict[str, Answers] = {}
+
+    def give_bits(self, paths: Iterable[str]) -> None:
+        """Give a bit of its own to each path on which nothing rests yet."""
+        for path in paths:
+            if path not in self.stamps:
+                self.bits.setdefault(path, _SHARED_BITS + len(self.bits))
+
+    def mask_of(self, path: str) -> Mask:
+        """Files that were only imported share bits. That costs work, but keeps nothing stale."""
+        return 1 << (self.bits.get(path) or zlib.crc32(os.fsencode(path)) % _SHARED_BITS)
 
     def absorb(self, other: Ledger) -> None:
         for path, stamp in other.stamps.items():
@@ -73,19 +86,19 @@ class Ledger:
         if path not in self.packed_answers:
             return {}
         packed, changed = self.packed_answers[path]
+        answers: Answers = marshal.loads(zlib.decompress(packed))
         changed |= distrusted
-        return {
-            key: entry for key, entry in marshal.loads(packed).items() if not entry[1] & changed
-        }
+        return {question: entry for question, entry in answers.items() if not entry[1] & changed}
 
     def pack_answers(self) -> None:
         for path, answers in self.new_answers.items():
-            self.packed_answers[path] = (marshal.dumps(self.answers(path) | answers), 0)
+            packed = zlib.compress(marshal.dumps(self.answers(path) | answers), level=1)
+            self.packed_answers[path] = (packed, 0)
         self.new_answers = {}
 
     def affected_by(self, path: str) -> Mask:
         """Nothing records who looked for an absent file, so its coming affects everything."""
-        return EVERY_FILE if self.stamps.get(path) in (ABSENT, _DISPUTED) else mask_of(path)
+        return EVERY_FILE if self.stamps.get(path) in (ABSENT, _DISPUTED) else self.mask_of(path)
 
     def forget_changes(self) -> None:
         """Drop what is known of changed files, and all that rests on them."""

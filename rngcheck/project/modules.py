@@ -11,7 +11,7 @@ from rngcheck.errors import SourceError
 from rngcheck.options import AnalysisOptions
 from rngcheck.project.files import Files
 from rngcheck.project.outline import Block
-from rngcheck.project.reliance import mask_of, remembered
+from rngcheck.project.reliance import remembered
 
 _INIT = "__init__.py"
 
@@ -119,7 +119,7 @@ class Modules:
         self._modules: dict[str, Module] = {}
 
     def at(self, path: str) -> Module:
-        self.reliance.files |= mask_of(path)
+        self.files.rest_on(path)
         if path not in self._modules:
             self._modules[path] = Module(path, self.files)
         return self._modules[path]

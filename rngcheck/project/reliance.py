@@ -1,28 +1,19 @@
 """Which files each answer rests on, so that an edit drops only the answers that it can change.
 
-A set of files is one integer, in which each path's hash picks a bit. Two paths may share a bit.
-That costs a little work after an edit, and never keeps an answer that has gone stale.
+A set of files is one integer, with the bits that the ledger gives them.
 """
 
 from __future__ import annotations
 
-import os
-import zlib
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 Mask = int
 EVERY_FILE: Mask = -1
-_BITS = 2048
 _Key = ParamSpec("_Key")
 _Answer = TypeVar("_Answer")
 _Owner = TypeVar("_Owner")
-
-
-@cache
-def mask_of(path: str) -> Mask:
-    return 1 << zlib.crc32(os.fsencode(path)) % _BITS
 
 
 class Reliance:

@@ -41,7 +41,8 @@ outside a script with no seed at hand, because a torch program seeds once for al
 estimator that is not seen to be fitted, or whose owner clones and seeds it; a Gymnasium space that
 is only made; and any other unused seed parameter. In a package, so is a draw with no seed at hand
 if the package offers a `seed_everything`, if it is a module's demo that names no seed, if its Faker
-or space is a parameter, or if it is an `rvs` that may be an unknown framework's.
+or space is a parameter, or if it is an `rvs` that may be an unknown framework's. So is an omitted
+seed that only goes to unknown code, or into an object that has a method for seeding it later.
 """
 
 from __future__ import annotations
@@ -87,6 +88,7 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
             continue
         is_left = not draw.held and _is_left_to_others(seen, scope, draw.site, api)
         is_left = is_left or seen.is_seeded_by_class(api.state, scope)
+        is_left = is_left or (api.any_receiver and _may_set_attribute(draw.site, api.argument))
         if not seen.options.strict and (is_left or is_template(draw.site, api.argument)):
             continue
         held = next((seed for seed in draw.held if seed.family in api.accepts), None)
@@ -98,6 +100,14 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
         fix = fixes.pass_seed(draw.site, api.argument, held, not seen.seeds_somewhere(api.state))
         remedy = f"{advice[0].upper()}{advice[1:]}."
         yield finding(draw.site, "RNG007", "library-draw", message, remedy, fix=fix)
+
+
+def _may_set_attribute(site: Site, name: str) -> bool:
+    """A frozen distribution can also be seeded by `self.dist.random_state = rng`."""
+    scope = site.scope
+    is_own = scope.has_receiver and [*spine(site.node)][-1] in scope.block.parameters[:1]
+    methods = [other for other in scope.module.scopes if other.owner is scope.owner]
+    return is_own and any(name in method.block.attributes for method in methods)
 
 
 def _is_left_to_others(seen: Observations, scope: Scope, site: Site, api: Api) -> bool:
