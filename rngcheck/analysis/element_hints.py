@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 import libcst as cst
 
@@ -12,11 +14,11 @@ from rngcheck.analysis.values import UNKNOWN, Order, Pending, elements_of
 from rngcheck.analysis.vocabulary import Hashing, hashing_named
 from rngcheck.project.symbols import Variable
 
-_ARITHMETIC = (cst.Subtract, cst.Multiply, cst.Divide, cst.FloorDivide, cst.Power)
+_ARITHMETIC = (cst.Multiply, cst.Divide, cst.FloorDivide, cst.Power)
 _COPIES = {"set", "frozenset", "list", "tuple", "sorted", "reversed", "chain", "from_iterable"}
 _SAME_ELEMENTS = {"union", "intersection", "difference", "copy", "tolist", "pop", "unique"}
 _COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.GeneratorExp)
-_OF_NUMBERS = {*dir(int), *dir(tuple), "item", "tolist", "shape"}
+_OF_NUMBERS_OR_CONTAINERS = {"item", "tolist", "shape"}.union(*map(dir, (int, set, dict, list)))
 
 
 def hashing_of(program: Program, order: Order) -> Hashing:
@@ -48,36 +50,50 @@ def _constants(program: Program, site: Site) -> Iterator[str]:
 
 
 def _hints(program: Program, site: Site) -> Iterator[Hashing]:
-    paths = {path for part in _parts(site.node) if (path := path_of(part))}
-    nodes = list(descendants(site.tree.root))
-    sources = [site.node]
-    for node in nodes:
-        if isinstance(node, cst.Assign) and site.node in _parts(node.value):
-            paths |= {path for target in node.targets if (path := path_of(target.target))}
-            sources.append(node.targets[0].target)
+    parts = _parts(site.node)
+    targets = _usage(site.tree.root).assigned_from[site.node]
+    paths = {path for part in (*parts, *targets) if (path := path_of(part))}
+    yield from map(_of_expression, (*parts, *targets))
     writers = site.scope.owner.writers if site.scope.owner else {}
-    others = [scope for path in sorted(paths) for scope in writers.get(path.partition(".")[2], ())]
-    bodies = [program.tree(scope).root for scope in dict.fromkeys([site.scope, *others])]
-    for body in bodies:
-        elements = [part for source in sources for part in _parts(source)]
-        elements += [part for added in _elements_in(body, site, paths) for part in _parts(added)]
+    others = [scope for path in paths for scope in writers.get(path.partition(".")[2], ())]
+    for scope in {site.scope, *others}:
+        usage = _usage(program.tree(scope).root)
+        given = {node for key in (site.node, *paths) for node in usage.elements[key]}
+        elements = [part for node in given for part in _parts(node) if part not in parts]
         yield from map(_of_expression, elements)
-        yield from _of_uses(body, {path for part in elements if (path := path_of(part))} - paths)
-        sources = []
+        for path in {path_of(part) for part in elements} - paths:
+            yield from usage.uses[path]
 
 
-def _elements_in(body: cst.CSTNode, site: Site, paths: set[str]) -> Iterator[cst.CSTNode]:
-    """Yield what a scope assigns or adds to a set, and the variables of its loops over it."""
-    for node in descendants(body):
-        if isinstance(node, cst.Assign) and path_of(node.targets[0].target) in paths:
-            yield from [node.value] * (site.node not in _parts(node.value))
-        elif isinstance(node, cst.Call) and called_name(node) in ("add", "update", "discard"):
-            if path_of(getattr(node.func, "value", None)) in paths:
-                yield from (arg.value for arg in node.args)
-        elif isinstance(node, cst.For | cst.CompFor) and any(
-            part is site.node or path_of(part) in paths for part in _parts(node.iter)
-        ):
-            yield node.target
+class _Usage:
+    """What one scope does with each collection and each element, found in one pass."""
+
+    def __init__(self, root: cst.CSTNode) -> None:
+        self.assigned_from: dict[cst.CSTNode, list[cst.CSTNode]] = defaultdict(list)
+        # By a collection's node or path: what is put in it, and the variables of loops over it.
+        self.elements: dict[object, list[cst.CSTNode]] = defaultdict(list)
+        self.uses: dict[str | None, set[Hashing]] = defaultdict(set)
+        for node in descendants(root):
+            if type(node) is cst.Assign:
+                self.elements[path_of(node.targets[0].target)].append(node.value)
+                for part in _parts(node.value):
+                    self.assigned_from[part].append(node.targets[0].target)
+            elif type(node) is cst.Call and called_name(node) in ("add", "update", "discard"):
+                self.elements[path_of(getattr(node.func, "value", None))] += [
+                    arg.value for arg in node.args
+                ]
+            elif type(node) is cst.For or type(node) is cst.CompFor:
+                for part in _parts(node.iter):
+                    self.elements[path_of(part) or part].append(node.target)
+            elif type(node) is cst.Attribute and node.attr.value not in _OF_NUMBERS_OR_CONTAINERS:
+                self.uses[path_of(node.value)].add("varying")
+            elif type(node) is cst.BinaryOperation and type(node.operator) in _ARITHMETIC:
+                for operand in (node.left, node.right):
+                    self.uses[path_of(operand)].add("fixed")
+        self.uses.pop(None, None)
+
+
+_usage = lru_cache(maxsize=64)(_Usage)
 
 
 def _parts(node: cst.CSTNode) -> list[cst.CSTNode]:
@@ -109,12 +125,3 @@ def _of_expression(node: cst.CSTNode) -> Hashing:
         return hashing_named(label) or hashing_named(last_name(node.value))
     is_number = isinstance(node, cst.BaseNumber)
     return "fixed" if is_number else hashing_named(called_name(node) or last_name(node))
-
-
-def _of_uses(body: cst.CSTNode, elements: set[str]) -> Iterator[Hashing]:
-    for node in descendants(body):
-        if isinstance(node, cst.Attribute) and path_of(node.value) in elements:
-            is_collection = node.attr.value in dir(set) + dir(dict) + dir(list)
-            yield "" if is_collection or node.attr.value in _OF_NUMBERS else "varying"
-        elif isinstance(node, cst.BinaryOperation) and isinstance(node.operator, _ARITHMETIC):
-            yield "" if elements.isdisjoint(map(path_of, (node.left, node.right))) else "fixed"

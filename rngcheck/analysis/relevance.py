@@ -85,8 +85,24 @@ class Relevance:
         mentions = self._mentioned(scope, _HOPS)
         if any(map(self._is_trigger, mentions.spaces)):
             return True
-        holds_seed = scope.owner and self._roles.seed_attributes(scope.owner)
-        return bool(holds_seed)
+        if scope.owner is None or not self._roles.seed_attributes(scope.owner):
+            return False
+        helpers = [f for f in mentions.functions if f.is_private and f.module is scope.module]
+        return any(map(self._may_hand_on_a_seed, (scope, *helpers)))
+
+    def _may_hand_on_a_seed(self, scope: Scope) -> bool:
+        """Say whether a scope names an agent's class, or a function with an optional seed."""
+        mentions, names = self._mentioned(scope, _HOPS), scope.block.names
+        makes_own = scope.owner is not None and not {"cls", scope.owner.name}.isdisjoint(names)
+        classes = [s for s in mentions.spaces if type(s) is Scope and s.is_class]
+        classes = [cls for cls in classes if makes_own or cls is not scope.owner]
+        inits = [init for cls in classes for init in self._resolver.member(cls, "__init__")]
+        blocks = [f.block for f in (*mentions.functions, *inits) if type(f) is Scope]
+        return any(map(self._roles.is_agent, classes)) or any(
+            any(map(vocabulary.is_seed_or_generator, block.optional))
+            or ("super" in block.names and any(name[:2] == "**" for name in block.parameters))
+            for block in blocks
+        )
 
     @remembered
     def offers(self, definition: Definition, name: str) -> bool:
