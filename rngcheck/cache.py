@@ -34,8 +34,7 @@ def load(options: AnalysisOptions) -> Ledger:
 
 def save(options: AnalysisOptions, ledger: Ledger) -> None:
     ledger.pack_answers()
-    contents = (_key(options), vars(ledger))
-    payload = marshal.dumps(contents)  # rngcheck: ignore[RNG006] a cache's bytes are never compared
+    payload = marshal.dumps((_key(options), vars(ledger)))
     path = _path(options)
     scratch = f"{path}.{os.getpid()}"
     try:

@@ -172,7 +172,8 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     same: Layer = {}
     different: Layer | None = {}
     if last_name(nodes[1]) == "None":
-        same, different = _absence(nodes[0]), None if left.flags & OMITTED else {}
+        is_none = left.flags & OMITTED or (left.flags & LITERAL and left.shape == "none")
+        same, different = _absence(nodes[0]), None if is_none else {}
         result = derived(left, shape="number")._replace(readings=())
     elif frame.loops and any(_identifies_element(frame, operand) for operand in nodes):
         same = {ONLY_MATCH: UNKNOWN}

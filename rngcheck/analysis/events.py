@@ -82,7 +82,7 @@ class OmittedSeed(NamedTuple):
     site: Site
     callee: Scope
     parameter: str
-    given: tuple[tuple[str, Value], ...]  # the other arguments, where they are True or False
+    given: tuple[tuple[str, Value], ...]  # the other arguments, where they are True, False or None
     held: tuple[HeldSeed, ...]
 
 

@@ -273,6 +273,8 @@ def _note_omitted_seed(
 
 
 def _literal(value: Value) -> Value:
+    if value.shape == "none" and not value.flags & OMITTED:
+        return Value(shape="none", flags=LITERAL, const=False)
     return Value(flags=LITERAL, const=value.const) if type(value.const) is bool else UNKNOWN
 
 

@@ -27,9 +27,8 @@ def _in_scratch_names(root: cst.CSTNode) -> set[cst.CSTNode]:
         if label is None or node in found or (label is node and node in judged):
             continue
         parts = list(descendants(label))
-        if any(
-            speaks_of_scratch(getattr(part, "value", "")) for part in parts if type(part) in _WORDS
-        ):
+        words = [getattr(part, "value", "") for part in parts if type(part) in _WORDS]
+        if any(map(speaks_of_scratch, words)):
             found.update(descendants(node))
         elif label is node:
             judged.update(parts)

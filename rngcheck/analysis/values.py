@@ -24,7 +24,7 @@ SPAWNED = 1  # comes from `spawn`
 GIVEN = 2  # comes from a seed or generator that the caller passed
 OMITTED = 4  # the None of a seed that a caller left out
 EPOCH = 8  # comes from SOURCE_DATE_EPOCH
-LITERAL = 16  # a True or False that the caller is known to give
+LITERAL = 16  # a True, False or None that the caller is known to give
 FIRST_LOOP_BIT = 32
 
 _MOST_KEPT = 16

@@ -19,7 +19,7 @@ _NOT_A_VALUE = re.compile(
     r"_*(?:is|has|use|set|get|check|make|create|no|with|fix|same|n|num|max|min|log|print|save"
     r"|generate|build|init|manual|random_or|ensure|validate"
     r"|takes|omits|needs|wants|uses|should|requires?|allow|skip|text|word"
-    r"|reuse|keep|share|force|enable|disable|reset|change|update|vary)_",
+    r"|reuse|keeps?|holds|gets|sets|drops|was|can|share|force|enable|disable|reset|change|update|vary)_",
     re.I,
 )
 _SEEDS_EVERYTHING = re.compile(r"seed_(?:everything|all)|(?:set|fix)_(?:\w+_)?seeds?")

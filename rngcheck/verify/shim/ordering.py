@@ -66,7 +66,6 @@ def reorder(key: str, value: Any, use: Use = "passed") -> Any:
     if type(value) in (set, frozenset):
         return _reorder_set(key, value)
     if use == "walked" and getattr(type(value), "__iter__", None) in _SET_ITERATORS:
-        # rngcheck: ignore[RNG006] a plain copy, whose own order is discarded
         view = _reorder_set(key, set(value))
         return view if isinstance(view, SetView) else value
     if is_flagged:
