@@ -124,6 +124,8 @@ def _library_type(
         return UNKNOWN
     arguments = [stored(described(frame, argument, at)) for argument in nodes]
     first = arguments[0] if arguments else None
+    if is_set and "OrderedSet" in frame.scope.module.scopes[0].block.imports:
+        return Value(item=first)  # such a module writes `set[...]` for its ordered sets too
     if is_set:
         return Value((), "set", (Order(frame.site(at or node), "a set", "set"),), first)
     if name in _UNIONS:

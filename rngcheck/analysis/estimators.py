@@ -8,7 +8,7 @@ from __future__ import annotations
 import libcst as cst
 
 from rngcheck.analysis import vocabulary
-from rngcheck.analysis.syntax import Site, called_name, descendants, last_name, path_of
+from rngcheck.analysis.syntax import Site, called_name, descendants, path_of
 from rngcheck.project.modules import Scope
 
 
@@ -30,15 +30,10 @@ def is_template(site: Site, seed_parameter: str) -> bool:
 
 
 def _is_given_to_an_ensemble(site: Site) -> bool:
-    """`Ensemble(Tree(), random_state=seed)` seeds the trees that it makes."""
-    calls = [node for node in descendants(site.tree.root) if isinstance(node, cst.Call)]
+    """`Ensemble(Tree())` seeds the trees that it makes."""
+    calls = [node for node in descendants(site.tree.root) if type(node) is cst.Call]
     outer = [call for call in calls if any(arg.value is site.node for arg in call.args)]
-    return any(
-        last_name(arg.keyword) == "random_state"
-        for call in outer
-        if vocabulary.is_ensemble(called_name(call))
-        for arg in call.args
-    )
+    return any(vocabulary.is_ensemble(called_name(call)) for call in outer)
 
 
 def _code_around(scope: Scope) -> list[Scope]:

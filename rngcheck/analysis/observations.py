@@ -154,6 +154,8 @@ class Observations:
     def _states_seeded_by(self, event: Event, depth: int) -> Iterator[str]:
         if isinstance(event, events.Seeding) and (state := _seeds(event)):
             yield state
+        elif isinstance(event, events.Call) and event.passed and _is_seeded_block(event.callee):
+            yield "numpy"
         elif isinstance(event, events.Call) and depth:
             if not _speaks_of_seeds(event.callee):
                 return
@@ -258,6 +260,13 @@ def _seeds(event: events.Seeding) -> str | None:
 def _speaks_of_seeds(scope: Scope) -> bool:
     block = scope.block
     return any("seed" in word.lower() for word in block.names + block.attributes)
+
+
+def _is_seeded_block(function: Scope) -> bool:
+    """`with swapped_state(seed):` sets NumPy's global state for its body."""
+    return (
+        "contextmanager" in function.block.decorators and "set_state" in function.block.attributes
+    )
 
 
 def _is_factory(stream: Stream) -> bool:

@@ -6,7 +6,7 @@ Reported:
   has been seeded, as for RNG002;
 - a call that leaves out a project function's optional seed or generator while the caller holds
   one, if that function then draws from something else;
-- a seed parameter that is never used, if the function draws or its module passes it one;
+- a seed parameter that is never used, if the function draws or its script passes it one;
 - `seed or ...` and `if seed:`, which treat the seed 0 as no seed.
 
 ```python
@@ -39,10 +39,11 @@ def town(n, seed):
 Left to `--strict`: a draw from a global state that another method of the class seeds; a torch draw
 outside a script with no seed at hand, because a torch program seeds once for all its modules; an
 estimator that is not seen to be fitted, or whose owner clones and seeds it; a Gymnasium space that
-is only made; and any other unused seed parameter. In a package, so is a draw with no seed at hand
-if the package offers a `seed_everything`, if it is a module's demo that names no seed, if its Faker
-or space is a parameter, or if it is an `rvs` that may be an unknown framework's. So is an omitted
-seed that only goes to unknown code, or into an object that has a method for seeding it later.
+is only made; and any other unused seed parameter. In a package, also:
+
+- a draw with no seed at hand, if the package offers a `seed_everything`, if it is in a module's
+  demo that names no seed, or if its object is a parameter or may be an unknown framework's;
+- an omitted seed that goes only to unknown code, or into an object that can be seeded later.
 """
 
 from __future__ import annotations
@@ -121,8 +122,9 @@ def _is_left_to_others(seen: Observations, scope: Scope, site: Site, api: Api) -
     if not api.argument and receiver in scope.block.parameters[scope.has_receiver :]:
         return True  # an object with a generator of its own is for its giver to seed
     is_guessed = api.any_receiver and root not in seen.module.scopes[0].block.imports
-    if is_guessed and has_unknown_base(seen.resolver, scope):
-        return True  # a framework's own objects, which it seeds, may have such a method too
+    is_inherited = not api.argument and scope.has_receiver and root in scope.block.parameters[:1]
+    if (is_guessed or is_inherited) and has_unknown_base(seen.resolver, scope):
+        return True  # it may be the framework's own object, which the framework seeds
     return seen.is_seeded_by_package(api.state) or is_trial_run(site)
 
 
@@ -189,9 +191,8 @@ def _unused(seen: Observations) -> Iterator[Finding]:
             continue  # the decorator may be what uses it
         cause = next((site for _, site in seen.unseeded_draws(scope)), None)
         uses = events.NewGenerator | events.Draw
-        matters = _is_handed(seen, scope, unused.name) or any(
-            isinstance(e, uses) for e in seen.events_in(scope)
-        )
+        matters = any(isinstance(event, uses) for event in seen.events_in(scope))
+        matters = matters or (not seen.is_in_package and _is_handed(seen, scope, unused.name))
         if cause or matters or (seen.options.strict and scope.block.names + scope.block.own):
             message = f"the parameter `{unused.name}` is never used"
             trace = (step(cause, "this draws without it"),) if cause else ()
