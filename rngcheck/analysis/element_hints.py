@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import libcst as cst
 
@@ -12,6 +12,7 @@ from rngcheck.analysis.program import FUEL, Program
 from rngcheck.analysis.syntax import Site, called_name, descendants, last_name, path_of
 from rngcheck.analysis.values import UNKNOWN, Order, Pending, elements_of
 from rngcheck.analysis.vocabulary import Hashing, hashing_named
+from rngcheck.project.modules import Scope
 from rngcheck.project.symbols import Variable
 
 _ARITHMETIC = (cst.Multiply, cst.Divide, cst.FloorDivide, cst.Power)
@@ -54,15 +55,18 @@ def _hints(program: Program, site: Site) -> Iterator[Hashing]:
     targets = _usage(site.tree.root).assigned_from[site.node]
     paths = {path for part in (*parts, *targets) if (path := path_of(part))}
     yield from map(_of_expression, (*parts, *targets))
-    writers = site.scope.owner.writers if site.scope.owner else {}
-    others = [scope for path in paths for scope in writers.get(path.partition(".")[2], ())]
-    for scope in {site.scope, *others}:
-        usage = _usage(program.tree(scope).root)
-        given = {node for key in (site.node, *paths) for node in usage.elements[key]}
-        elements = [part for node in given for part in _parts(node) if part not in parts]
-        yield from map(_of_expression, elements)
-        for path in {path_of(part) for part in elements} - paths:
-            yield from usage.uses[path]
+    usage = _usage(site.tree.root)
+    yield from usage.hints(site.node)
+    for path in paths:
+        yield from usage.hints(path)
+        if (owner := site.scope.owner) and path.partition(".")[2] in owner.writers:
+            yield from _of_attribute(program, owner, path)
+
+
+@lru_cache(maxsize=64)
+def _of_attribute(program: Program, owner: Scope, path: str) -> list[Hashing]:
+    writers = owner.writers[path.partition(".")[2]]
+    return [hint for scope in writers for hint in _usage(program.tree(scope).root).hints(path)]
 
 
 class _Usage:
@@ -91,6 +95,13 @@ class _Usage:
                 for operand in (node.left, node.right):
                     self.uses[path_of(operand)].add("fixed")
         self.uses.pop(None, None)
+        self.hints = cache(self._hints)
+
+    def _hints(self, collection: object) -> list[Hashing]:
+        elements = [part for node in self.elements[collection] for part in _parts(node)]
+        paths = {path_of(part) for part in elements} - {collection}
+        hints = [*map(_of_expression, elements), *(use for p in paths for use in self.uses[p])]
+        return [hint for hint in hints if hint]
 
 
 _usage = lru_cache(maxsize=64)(_Usage)

@@ -5,10 +5,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import libcst as cst
 
 from rngcheck.analysis import vocabulary
-from rngcheck.analysis.syntax import Site, called_name, descendants, path_of
+from rngcheck.analysis.syntax import Site, Tree, called_name, descendants, path_of
 from rngcheck.project.modules import Scope
 
 
@@ -18,45 +20,53 @@ def is_template(site: Site, seed_parameter: str) -> bool:
     is_class = name[:1].isupper() and not vocabulary.is_splitter(name)
     if not is_class or seed_parameter != "random_state":
         return False
-    if _is_given_to_an_ensemble(site):
+    if site.scope.is_class or site.node in _given_to_ensembles(site.tree):
         return True
-    code = _code_around(site.scope)
-    words = {word for s in code for word in (*s.block.names, *s.block.own, *s.block.attributes)}
-    # A factory's users in the same module may be what seeds it.
-    users = [s.block for s in site.scope.module.scopes if site.scope.name in s.block.names]
-    if any(map(vocabulary.reseeds_an_estimator, words.union(*(b.attributes for b in users)))):
+    words = _words_around(_widest(site.scope))
+    if any(map(vocabulary.reseeds_an_estimator, words)):
         return True
-    return not any(map(vocabulary.fits_an_estimator, words)) and not _is_returned(site)
+    return not any(map(vocabulary.fits_an_estimator, words)) and site.node not in _returned(
+        site.tree
+    )
 
 
-def _is_given_to_an_ensemble(site: Site) -> bool:
+@lru_cache(maxsize=16)
+def _given_to_ensembles(tree: Tree) -> set[cst.CSTNode]:
     """`Ensemble(Tree())` seeds the trees that it makes."""
-    calls = [node for node in descendants(site.tree.root) if type(node) is cst.Call]
-    outer = [call for call in calls if any(arg.value is site.node for arg in call.args)]
-    return any(vocabulary.is_ensemble(called_name(call)) for call in outer)
+    calls = [node for node in descendants(tree.root) if type(node) is cst.Call]
+    return {
+        a.value for call in calls if vocabulary.is_ensemble(called_name(call)) for a in call.args
+    }
 
 
-def _code_around(scope: Scope) -> list[Scope]:
-    """Return the scopes that can get at what one scope makes."""
-    if scope.parent is None:
-        return scope.module.scopes
-    if scope.owner is None or not scope.has_receiver or "classmethod" in scope.block.decorators:
-        return [scope]
-    return [method for same in scope.owner.children.values() for method in same]
+def _widest(scope: Scope) -> Scope:
+    """What a method makes, the other methods of its class can get at."""
+    is_method = scope.has_receiver and "classmethod" not in scope.block.decorators
+    return scope.owner if scope.owner and is_method else scope
 
 
-def _is_returned(site: Site) -> bool:
+@lru_cache(maxsize=16)
+def _words_around(scope: Scope) -> set[str]:
+    """Return the words about fitting and seeding in the code that gets what a scope makes."""
+    everywhere = scope.module.scopes
+    inside = [s for s in everywhere if scope in (s, s.owner, everywhere[0])]
+    words = {word for s in inside for word in (*s.block.names, *s.block.own, *s.block.attributes)}
+    # A factory's users in the same module may be what seeds it.
+    users = [s for s in everywhere if scope.is_function and scope.name in s.block.names]
+    seeding = {w for s in users for w in s.block.attributes if vocabulary.reseeds_an_estimator(w)}
+    return seeding.union(
+        filter(vocabulary.fits_an_estimator, words), filter(vocabulary.reseeds_an_estimator, words)
+    )
+
+
+@lru_cache(maxsize=16)
+def _returned(tree: Tree) -> set[cst.CSTNode]:
     """A factory's caller fits what it gives, unless that is a table of settings."""
-    holders = set()
-    nodes = list(descendants(site.tree.root))
+    nodes = list(descendants(tree.root))
+    results = [node.value for node in nodes if type(node) is cst.Return and node.value]
+    holders = set(map(path_of, results)) - {None}
     for node in nodes:
-        if isinstance(node, cst.Assign) and _wraps(node.value, site.node):
-            holders |= {path_of(target.target) for target in node.targets} - {None}
-    results = [node.value for node in nodes if isinstance(node, cst.Return) and node.value]
-    return any(path_of(result) in holders or _wraps(result, site.node) for result in results)
-
-
-def _wraps(whole: cst.CSTNode, part: cst.CSTNode) -> bool:
-    if isinstance(whole, cst.Dict | cst.List) or called_name(whole) == "dict":
-        return False
-    return any(node is part for node in descendants(whole))
+        if type(node) is cst.Assign and any(path_of(t.target) in holders for t in node.targets):
+            results.append(node.value)
+    tables = [r for r in results if isinstance(r, cst.Dict | cst.List) or called_name(r) == "dict"]
+    return {node for result in set(results) - set(tables) for node in descendants(result)}

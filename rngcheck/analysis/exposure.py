@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
+from functools import lru_cache
 
-from rngcheck.analysis.syntax import Site, descendants, last_name
+from rngcheck.analysis.syntax import Site, Tree, descendants, last_name
 from rngcheck.analysis.vocabulary import is_seed_or_generator
 from rngcheck.project.modules import Scope
 from rngcheck.project.symbols import External, Resolver
@@ -16,8 +17,7 @@ def is_internal(resolver: Resolver, scope: Scope) -> bool:
     while outermost.parent is not None and outermost.parent.parent is not None:
         outermost = outermost.parent
     if outermost.is_class and outermost.is_private:
-        heirs = [other for other in scope.module.scopes if other.is_class and not other.is_private]
-        return not any(outermost in resolver.lineage(heir) for heir in heirs)
+        return all(heir.is_private for heir in resolver.subclasses(outermost))
     names = resolver.modules.dotted_name(scope.module).split(".")
     public = next((i for i, name in enumerate(names) if name.startswith("_")), 0)
     if not public or names[public] == "__main__":
@@ -31,8 +31,9 @@ def is_never_called(resolver: Resolver, scope: Scope) -> bool:
     """Say whether a private method is neither named in its module nor an override."""
     if scope.owner is None or not scope.is_private or scope.block.decorators:
         return False
-    named = any(scope.name in s.block.own + s.block.attributes for s in scope.module.scopes)
-    return not named and not resolver.inherited(scope.owner, scope.name)
+    return scope.name not in scope.module.scopes[0].members_named and not resolver.inherited(
+        scope.owner, scope.name
+    )
 
 
 def is_trial_run(site: Site) -> bool:
@@ -44,8 +45,13 @@ def is_trial_run(site: Site) -> bool:
     else:
         is_driver = scope.is_function and scope.is_private and not block.parameters
         is_driver = is_driver and not (block.returns or block.globals or scope.owner)
-    words = map(last_name, descendants(site.tree.root))
-    return is_driver and not any(map(is_seed_or_generator, words))
+    return is_driver and not _names_a_seed(site.tree)
+
+
+@lru_cache(maxsize=16)
+def _names_a_seed(tree: Tree) -> bool:
+    """Keywords count too, and an outline has none."""
+    return any(is_seed_or_generator(last_name(node)) for node in descendants(tree.root))
 
 
 def has_unknown_base(resolver: Resolver, scope: Scope) -> bool:

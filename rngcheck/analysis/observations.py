@@ -7,20 +7,19 @@ from functools import cached_property
 from typing import TypeVar
 
 from rngcheck.analysis import events, vocabulary
-from rngcheck.analysis.events import Context, Event
+from rngcheck.analysis.events import Event
 from rngcheck.analysis.program import Program
 from rngcheck.analysis.syntax import Site, descendants, last_name, path_of, searched_or_assigned
-from rngcheck.analysis.values import NONE, OMITTED, Definition, Stream
+from rngcheck.analysis.values import Definition, Stream
 from rngcheck.catalog.schema import Api
 from rngcheck.project.modules import Module, Scope
 
 _E = TypeVar("_E")
 _SEEDING_DEPTH = 2
-_DRAWING_DEPTH = 3
 # The state of a draw that no global seed can reach.
 FRESH = ""
 # The state of a draw that is only supposed, in code that cannot be followed.
-_UNSEEN = "?"
+UNSEEN = "?"
 _GLOBAL_STATES = ("random", "numpy", "torch")
 
 
@@ -78,7 +77,7 @@ class Observations:
         """Say whether a global state is seeded earlier in the scope, or at the module's top."""
         if state == FRESH:
             return False
-        if state == _UNSEEN:
+        if state == UNSEEN:
             return bool(self._first_seeds(scope))
         if self.options.seeded_globals or state in self._seeded_anywhere:
             return True
@@ -204,52 +203,6 @@ class Observations:
             found[given.site] = (given.agent, given.stream)
         return {site: pair for site, pair in found.items() if pair[1].seeding != "spawned"}
 
-    def fallback_states(self, omission: events.OmittedSeed) -> list[tuple[str, Site]]:
-        """Return what a function draws from when it is given no seed, and where."""
-        absent = NONE._replace(flags=OMITTED)
-        summary = self.program.summary(
-            omission.callee, Context((*omission.given, (omission.parameter, absent)))
-        )
-        found = [cause for event in summary.events if (cause := _unseeded(event))]
-        for event in summary.events:
-            if isinstance(event, events.SeedHandedOn):
-                found += self._draws_of_holder(omission.callee, event)
-        return found
-
-    def _draws_of_holder(
-        self, function: Scope, event: events.SeedHandedOn
-    ) -> list[tuple[str, Site]]:
-        owner = event.site.scope.owner
-        is_lenient = self.is_in_package and not self.options.strict
-        if not event.attribute or owner is None:
-            return [] if is_lenient else [(_UNSEEN, event.site)]
-        members = [member for member, *_ in self.resolver.members(owner).values()]
-        methods = [member for member in members if isinstance(member, Scope)]
-        later = [method.block.parameters for method in methods if method.name != "__init__"]
-        if is_lenient and any(vocabulary.is_seed_or_generator(p) for each in later for p in each):
-            return []  # a framework gives such objects their seeds after they are made
-        readers = [method for method in methods if event.attribute in method.block.own]
-        # Kept and never read here: a subclass or a caller may be what draws with it.
-        return [(_UNSEEN, event.site)] if readers else []
-
-    def unseeded_draws(
-        self, scope: Scope, depth: int = _DRAWING_DEPTH
-    ) -> Iterator[tuple[str, Site]]:
-        """Yield the draws that no seed reaches in a function and in what it calls."""
-        for event in self.events_in(scope):
-            is_default = isinstance(event, events.GlobalDraw) and event.api.role != "global-draw"
-            cause = None if is_default else _unseeded(event)
-            if cause and not (
-                scope.module is self.module and self.is_seeded(cause[0], scope, event)
-            ):
-                yield cause
-            elif isinstance(event, events.OmittedSeed):
-                yield from self.fallback_states(event)
-            elif isinstance(event, events.Call) and depth > 1:
-                takes = event.callee.block.parameters
-                if not any(map(vocabulary.is_seed_or_generator, takes)):
-                    yield from self.unseeded_draws(event.callee, depth - 1)
-
 
 def _seeds(event: events.Seeding) -> str | None:
     return (
@@ -272,11 +225,3 @@ def _is_seeded_block(function: Scope) -> bool:
 def _is_factory(stream: Stream) -> bool:
     """In a class's body, only a field's factory runs once for each instance."""
     return not hasattr(stream.site.node, "args") or stream.in_closure
-
-
-def _unseeded(event: Event) -> tuple[str, Site] | None:
-    if isinstance(event, events.NewGenerator) and event.stream.seeding in ("none", "fallback"):
-        return FRESH, event.stream.site
-    if isinstance(event, events.GlobalDraw | events.LibraryDraw) and not event.api.if_held:
-        return event.api.state, event.site
-    return None

@@ -30,7 +30,8 @@ def held_seeds(frame: Frame, through_world: bool = False) -> tuple[HeldSeed, ...
     found = {}
     for path, value in frame.seeds.items():
         is_bound = frame.env.get(path.partition(".")[0]) is not None or "." in path
-        if is_bound and value.shape != "none" and not value.flags & OMITTED:
+        is_switch = value.shape == "number" and path == "random"
+        if is_bound and not is_switch and value.shape != "none" and not value.flags & OMITTED:
             found[path] = _family(path, value)
     holders = [(name, scope.owner) for name in frame.receiver if scope.owner and is_instance]
     if scope.name == "__init__" and not frame.oracle.roles.is_agent(scope.owner):

@@ -80,6 +80,10 @@ def mentions_randomness(name: str) -> bool:
     return any(word in name.lower() for word in ("seed", "rng", "random"))
 
 
+def turns_draws_on(name: str) -> bool:
+    return any(word in name for word in ("shuffle", "randomi", "stochastic"))
+
+
 def seeds_everything(name: str) -> bool:
     return bool(_SEEDS_EVERYTHING.fullmatch(name))
 

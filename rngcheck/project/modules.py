@@ -48,6 +48,12 @@ class Scope:
                 found.setdefault(name, []).append(scope)
         return found
 
+    @cached_property
+    def members_named(self) -> frozenset[str]:
+        """The attributes that its code names, and the code of the scopes inside it."""
+        inner = [child.members_named for same in self.children.values() for child in same]
+        return frozenset(self.block.own).union(self.block.attributes, *inner)
+
     @property
     def qualified_name(self) -> str:
         outer = self.parent.qualified_name if self.parent else ""

@@ -74,9 +74,13 @@ class Resolver:
 
     def overrides(self, cls: Scope, name: str) -> Symbols:
         """Return what subclasses in the same module put in a member's place."""
-        subclasses = self._subclasses(cls.module).get(cls, ())
+        subclasses = self.subclasses(cls)
         own = [other for other in subclasses if name in other.children or name in other.writers]
         return tuple(self.members(other)[name][0] for other in own[:_MOST_OVERRIDES])
+
+    def subclasses(self, cls: Scope) -> list[Scope]:
+        """Return those in the class's own module."""
+        return self._subclasses(cls.module).get(cls, [])
 
     @remembered
     def _subclasses(self, module: Module) -> dict[Scope | External, list[Scope]]:

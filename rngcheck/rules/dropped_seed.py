@@ -43,7 +43,7 @@ is only made; and any other unused seed parameter. In a package, also:
 
 - a draw with no seed at hand, if the package offers a `seed_everything`, if it is in a module's
   demo that names no seed, or if its object is a parameter or may be an unknown framework's;
-- an omitted seed that goes only to unknown code, or into an object that can be seeded later.
+- an omitted seed that is not seen to reach a draw, or whose object can be seeded later.
 """
 
 from __future__ import annotations
@@ -53,6 +53,7 @@ from collections.abc import Iterator
 from rngcheck.analysis import events
 from rngcheck.analysis.estimators import is_template
 from rngcheck.analysis.exposure import has_unknown_base, is_trial_run
+from rngcheck.analysis.fallbacks import fallbacks, unseeded_draws
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.syntax import Site, called_name, path_of, spine
 from rngcheck.analysis.vocabulary import is_seed_or_generator, mentions_randomness
@@ -107,8 +108,7 @@ def _may_set_attribute(site: Site, name: str) -> bool:
     """A frozen distribution can also be seeded by `self.dist.random_state = rng`."""
     scope = site.scope
     is_own = scope.has_receiver and [*spine(site.node)][-1] in scope.block.parameters[:1]
-    methods = [other for other in scope.module.scopes if other.owner is scope.owner]
-    return is_own and any(name in method.block.attributes for method in methods)
+    return is_own and scope.owner is not None and name in scope.owner.members_named
 
 
 def _is_left_to_others(seen: Observations, scope: Scope, site: Site, api: Api) -> bool:
@@ -152,8 +152,8 @@ def _omissions(seen: Observations) -> Iterator[Finding]:
         if not seen.options.strict and _can_be_seeded_later(seen, omission):
             continue
         held = omission.held or (caller.held if caller else ())
-        fallbacks = seen.fallback_states(omission) if held else []
-        causes = [site for state, site in fallbacks if not seen.is_seeded(state, scope, omission)]
+        states = fallbacks(seen, omission) if held else []
+        causes = [site for state, site in states if not seen.is_seeded(state, scope, omission)]
         if not causes:
             continue
         callee, name = omission.callee, omission.parameter
@@ -189,7 +189,7 @@ def _unused(seen: Observations) -> Iterator[Finding]:
     for scope, unused in seen.of(events.UnusedSeed):
         if any(map(mentions_randomness, scope.block.decorators)):
             continue  # the decorator may be what uses it
-        cause = next((site for _, site in seen.unseeded_draws(scope)), None)
+        cause = next((site for _, site in unseeded_draws(seen, scope)), None)
         uses = events.NewGenerator | events.Draw
         matters = any(isinstance(event, uses) for event in seen.events_in(scope))
         matters = matters or (not seen.is_in_package and _is_handed(seen, scope, unused.name))

@@ -10,6 +10,7 @@ import pytest
 
 import rngcheck
 from rngcheck import cache
+from rngcheck.analysis import program
 from rngcheck.inspection import Inspector
 
 USER = "from pkg.middle import names\nprint(list(names()))\n"
@@ -52,6 +53,68 @@ def test_only_what_a_change_reaches_is_analysed_again(warm, analysed):
     warm.write("other.py", "x = 1\n")
     assert warm.concise().places == FINDING
     assert analysed == ["other.py"]
+
+
+def test_a_change_behind_an_unused_re_export_costs_nothing(warm, analysed):
+    warm.write("pkg/middle.py", "from pkg.source import names\nfrom pkg.extra import more\n")
+    warm.write("pkg/extra.py", "def more():\n    return 1\n")
+    warm.write("other.py", "from pkg.middle import more\nprint(more())\n")
+    warm.concise()
+    analysed.clear()
+    warm.write("pkg/extra.py", "def more():\n    return {'a', 'b'}\n")
+    assert warm.concise().places == [*FINDING, "other.py:2:7: RNG006"]
+    assert sorted(analysed) == ["extra.py", "other.py"]
+
+
+HELPERS = """
+    class Box:
+        def names(self):
+            return sorted({"a", "b"})
+
+    def box():
+        return Box()
+
+    def size(items):
+        return len(items)
+"""
+USES_HELPERS = "from helpers import box, size\nprint(box().names(), size({'a', 'b'}))\n"
+
+
+@pytest.fixture
+def helped(project):
+    project.settings("")
+    project.write("helpers.py", HELPERS)
+    project.write("main.py", USES_HELPERS)
+    assert project.concise().places == []
+    return project
+
+
+def test_an_edited_file_does_not_walk_its_imports_again(helped, monkeypatch):
+    walked, walk = set(), program.walk
+
+    def spy(oracle, tree, context):
+        walked.add(os.path.basename(tree.scope.module.path))
+        return walk(oracle, tree, context)
+
+    monkeypatch.setattr(program, "walk", spy)
+    helped.write("main.py", USES_HELPERS + "print({'c', 'd'})\n")
+    assert helped.concise("main.py").places == ["main.py:3:7: RNG006"]
+    assert walked == {"main.py"}
+
+
+@pytest.mark.parametrize(("old", "new"), [("sorted(", "set("), ("len(", "list(")])
+def test_what_was_kept_of_an_import_goes_with_its_edit(helped, old, new):
+    helped.write("helpers.py", HELPERS.replace(old, new))
+    assert len(agreed(helped, "main.py")) == 1
+
+
+def test_a_kept_answer_goes_when_a_file_behind_it_changes(helped):
+    helped.write("relay.py", "from helpers import box\ndef names():\n    return box().names()\n")
+    helped.write("far.py", "from relay import names\nprint(names())\n")
+    assert agreed(helped) == []
+    helped.write("helpers.py", HELPERS.replace("sorted(", "set("))
+    helped.concise("main.py")  # saves the cache, with `relay`'s stale answers still packed
+    assert agreed(helped, "far.py") == ["far.py:2:7: RNG006"]
 
 
 def test_an_edit_of_the_same_size_and_time(warm):
