@@ -141,7 +141,10 @@ def _enumerate(frame: Frame, site: CallSite) -> Value:
 def _zip(frame: Frame, site: CallSite) -> Value:
     orders: tuple[Order, ...] = ()
     for source in site.positional:
-        orders = union(orders, sinks.iterated(frame, source))
+        own = sinks.iterated(frame, source)
+        if own and element_of(source.value).shape != "list":
+            own = tuple(order._replace(is_blended=order.paired) for order in own)
+        orders = union(orders, own)
     items = []
     for node, value in site.positional:
         item = stored(element_of(value))

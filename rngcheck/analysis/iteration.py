@@ -42,7 +42,8 @@ def next_element(frame: Frame, loop: Loop, source: Argument) -> Value:
     element = element_of(source.value).without("value")
     # A pair can be taken apart again. What was computed from one cannot.
     is_mixed = element.shape != "list"
-    frame.disorder(loop, tuple(o._replace(paired=o.paired and is_mixed) for o in orders))
+    kept = [o._replace(paired=o.paired and (is_mixed or o.is_blended)) for o in orders]
+    frame.disorder(loop, tuple(kept))
     if not loop.orders:
         return element
 

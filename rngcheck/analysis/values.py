@@ -42,6 +42,7 @@ class Order(NamedTuple):
     nested: bool = False  # it is somewhere inside the value at `via`
     elements: str = ""  # the shape of the elements at `via`, or "object"
     paired: bool = False  # elements were matched with positions
+    is_blended: bool = False  # and were computed from them, so no unpacking parts the two
     from_list: bool = False  # it is `set(xs)` of something that has an order of its own
     is_leftover: bool = False  # one element, that a loop's last pass or a computed index left
     is_supposed: bool = False  # known only from an `isinstance` test
