@@ -105,6 +105,7 @@ def time_package(pin: str, scratch: Path, args: argparse.Namespace) -> list[Resu
             file = by_size[len(by_size) * percentile // 100]
             hook = Job([*tools.RNGCHECK, "--force-exclude", file], folder, editor(folder / file))
             compare(f"edited file of {count_lines(folder, [file])} lines", hook, libcst, 2)
+            measure({"fill the cache again": whole_tree}, 1)
     if "plugin" in args.only:
         forget = partial(shutil.rmtree, folder / ".rngcheck_cache", ignore_errors=True)
         with_plugin = Job([sys.executable, "-m", "flake8", "--isolated", "."], folder, forget)

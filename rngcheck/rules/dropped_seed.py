@@ -107,8 +107,9 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
 def _may_set_attribute(site: Site, name: str) -> bool:
     """A frozen distribution can also be seeded by `self.dist.random_state = rng`."""
     scope = site.scope
-    is_own = scope.has_receiver and [*spine(site.node)][-1] in scope.block.parameters[:1]
-    return is_own and scope.owner is not None and name in scope.owner.members_named
+    root = [*spine(site.node)][-1]
+    around = scope.owner if scope.owner and root in scope.block.parameters[:1] else scope
+    return root not in scope.module.scopes[0].block.imports and name in around.members_named
 
 
 def _is_left_to_others(seen: Observations, scope: Scope, site: Site, api: Api) -> bool:
@@ -153,6 +154,8 @@ def _omissions(seen: Observations) -> Iterator[Finding]:
             continue
         held = omission.held or (caller.held if caller else ())
         states = fallbacks(seen, omission) if held else []
+        if not seen.options.strict:
+            states = [pair for pair in states if not seen.is_seeded_by_class(pair[0], scope)]
         causes = [site for state, site in states if not seen.is_seeded(state, scope, omission)]
         if not causes:
             continue
