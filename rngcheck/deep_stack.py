@@ -10,6 +10,7 @@ from typing import TypeVar
 
 _STACK_BYTES = 255 * 1024 * 1024  # the most that Windows grants
 _RECURSION_LIMIT = 100_000
+_FIRST_FRAME_SLOTS = 2**17
 _T = TypeVar("_T")
 
 
@@ -28,6 +29,9 @@ def on_deep_stack(job: Callable[[], _T], owns_process: bool = True) -> _T:
         except BaseException as error:
             errors.append(error)
 
+    # CPython keeps frames in 16 KB chunks, and maps and unmaps one whenever a call crosses an edge.
+    # A first frame this large gets a chunk with room for the rest, which saves a tenth of the time.
+    run.__code__ = run.__code__.replace(co_stacksize=_FIRST_FRAME_SLOTS)
     limit, collecting = sys.getrecursionlimit(), gc.isenabled()
     size = threading.stack_size(_STACK_BYTES)
     sys.setrecursionlimit(_RECURSION_LIMIT)

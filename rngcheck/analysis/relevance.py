@@ -138,21 +138,30 @@ class Relevance:
         return any(map(self._is_trigger, bases))
 
     @remembered
-    def _mentioned(self, scope: Scope, hops: int) -> Mentions:
+    def _named(self, scope: Scope) -> tuple[Symbol, ...]:
+        """Return what a scope's own words mean, with no object followed."""
         block, resolver = scope.block, self._resolver
         names = (*block.names, *(name for name in block.binds if name in block.imports))
         found: list[Symbol] = [s for name in names for s in resolver.lookup(scope, name)]
-        attributes = block.attributes
         if scope.owner:
             found.append(scope.owner)
             found += [s for name in block.own for s in resolver.member(scope.owner, name)]
-            found += [s for name in block.own for s in resolver.overrides(scope.owner, name)]
+            if resolver.subclasses(scope.owner):
+                found += [s for name in block.own for s in resolver.overrides(scope.owner, name)]
             if "super" in block.names:
                 found += resolver.lineage(scope.owner)
-        if attributes:
+        if block.attributes:
             nearby = resolver.nearby(scope.module)
             for name in filter(nearby.__contains__, block.attributes):
                 found += resolver.member(nearby[name], name)
+        return tuple(found)
+
+    @remembered
+    def _mentioned(self, scope: Scope, hops: int) -> Mentions:
+        attributes = scope.block.attributes
+        if hops and not attributes:
+            return self._mentioned(scope, 0)
+        found = list(self._named(scope))
         definitions: dict[Definition, None] = {}
         spaces: dict[Space, None] = {}
         reached: set[Space] = set()
@@ -160,7 +169,7 @@ class Relevance:
             if type(symbol) is Variable or (type(symbol) is Scope and symbol.is_function):
                 if symbol not in definitions and writers(symbol):
                     definitions[symbol] = None
-                    for space in self._reach(symbol, hops) if hops and attributes else ():
+                    for space in self._reach(symbol, hops) if hops else ():
                         if space not in reached:
                             reached.add(space)
                             found += self._members(space, attributes)
