@@ -1,4 +1,4 @@
-"""Whether a package's users can get at what one of its scopes returns or stores."""
+"""Where a scope stands in its package: who can get at its results, and who else may seed it."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from rngcheck.project.symbols import External, Resolver
 
 def is_internal(resolver: Resolver, scope: Scope) -> bool:
     """Say whether a scope is in a private class, or in a private module that keeps it to itself."""
+    if scope.parent is None:
+        return False  # a module's constants are there for other modules to use
     outermost = scope
     while outermost.parent is not None and outermost.parent.parent is not None:
         outermost = outermost.parent
