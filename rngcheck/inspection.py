@@ -25,9 +25,11 @@ class Inspector:
 
     def check(self, path: str) -> FileResult:
         try:
-            self.files.reliance.files = 0
+            reliance = self.files.reliance
+            reliance.files = 0
             findings = self._findings(path)
-            self.files.learned.findings[path] = (cache.packed(findings), self.files.reliance.files)
+            if self.files.will_save:
+                self.files.learned.findings[path] = (cache.packed(findings), reliance.files)
             return FileResult(path, findings)
         except SourceError as error:
             return FileResult(path, error=str(error))

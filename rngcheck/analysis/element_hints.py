@@ -28,9 +28,9 @@ def hashing_of(program: Program, order: Order) -> Hashing:
     if shapes := {shape for site in sites for shape in _constants(program, site)}:
         return "varying" if "text" in shapes else "fixed"
     hints = [hint for site in sites for hint in _hints(program, site)]
-    if "varying" not in hints:
-        return "fixed" if "fixed" in hints else ""
-    return "fixed" if hints.count("fixed") > hints.count("varying") else "varying"
+    if hints.count("fixed") > hints.count("varying"):
+        return "fixed"
+    return "varying" if "varying" in hints else ""
 
 
 def _constants(program: Program, site: Site) -> Iterator[str]:
@@ -52,10 +52,10 @@ def _constants(program: Program, site: Site) -> Iterator[str]:
 
 def _hints(program: Program, site: Site) -> Iterator[Hashing]:
     parts = _parts(site.node)
-    targets = _usage(site.tree.root).assigned_from[site.node]
+    usage = _usage(site.tree.root)
+    targets = usage.assigned_from[site.node]
     paths = {path for part in (*parts, *targets) if (path := path_of(part))}
     yield from map(_of_expression, (*parts, *targets))
-    usage = _usage(site.tree.root)
     yield from usage.hints(site.node)
     for path in paths:
         yield from usage.hints(path)

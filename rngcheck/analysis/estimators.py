@@ -22,12 +22,8 @@ def is_template(site: Site, seed_parameter: str) -> bool:
         return False
     if site.scope.is_class or site.node in _given_to_ensembles(site.tree):
         return True
-    words = _words_around(_widest(site.scope))
-    if any(map(vocabulary.reseeds_an_estimator, words)):
-        return True
-    return not any(map(vocabulary.fits_an_estimator, words)) and site.node not in _returned(
-        site.tree
-    )
+    is_reseeded, is_fitted = _treatment(_widest(site.scope))
+    return is_reseeded or not (is_fitted or site.node in _returned(site.tree))
 
 
 @lru_cache(maxsize=16)
@@ -46,17 +42,16 @@ def _widest(scope: Scope) -> Scope:
 
 
 @lru_cache(maxsize=16)
-def _words_around(scope: Scope) -> set[str]:
-    """Return the words about fitting and seeding in the code that gets what a scope makes."""
+def _treatment(scope: Scope) -> tuple[bool, bool]:
+    """Say whether the code that gets what a scope makes reseeds estimators, and fits any."""
     everywhere = scope.module.scopes
     inside = [s for s in everywhere if scope in (s, s.owner, everywhere[0])]
     words = {word for s in inside for word in (*s.block.names, *s.block.own, *s.block.attributes)}
     # A factory's users in the same module may be what seeds it.
     users = [s for s in everywhere if scope.is_function and scope.name in s.block.names]
-    seeding = {w for s in users for w in s.block.attributes if vocabulary.reseeds_an_estimator(w)}
-    return seeding.union(
-        filter(vocabulary.fits_an_estimator, words), filter(vocabulary.reseeds_an_estimator, words)
-    )
+    wider = words.union(*(user.block.attributes for user in users))
+    is_reseeded = any(map(vocabulary.reseeds_an_estimator, wider))
+    return is_reseeded, any(map(vocabulary.fits_an_estimator, words))
 
 
 @lru_cache(maxsize=16)
