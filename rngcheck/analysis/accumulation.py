@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from rngcheck.analysis import operators, sinks
+from rngcheck.analysis import operators, sinks, uses
 from rngcheck.analysis.assignment import assign, fill, key_of, orders_of, set_name
 from rngcheck.analysis.expressions import argument
 from rngcheck.analysis.frame import Argument, Frame, Loop
@@ -34,7 +34,7 @@ def accumulate(
     elif operator == "Add" and not value.orders:
         if added.value.shape != "number":
             varying = [loop for loop in loops if added.value.flags & loop.element]
-            sinks.leak_loops(frame, varying, target, "changes how floats round in a sum", True)
+            sinks.leak_loops(frame, varying, target, uses.SUMMED, True)
         counting = [loop for loop in loops if not _is_of_element(frame, target, loop)]
         if isinstance(target, cst.Name) or frame.is_own(path or ""):
             value = value._replace(flags=value.flags | sum(loop.position for loop in counting))

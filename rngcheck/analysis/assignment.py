@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from rngcheck.analysis import sinks, vocabulary
+from rngcheck.analysis import sinks, uses, vocabulary
 from rngcheck.analysis.environment import ONLY_MATCH
 from rngcheck.analysis.events import GivenToAgent, SeedHandedOn
 from rngcheck.analysis.frame import Argument, Frame, Loop
@@ -94,7 +94,7 @@ def _overwrites(frame: Frame, loop: Loop, value: Value) -> bool:
 def _unpack(frame: Frame, target: cst.Tuple | cst.List, source: Argument) -> None:
     value, count = source.value, len(target.elements)
     if count > 1:
-        sinks.leak(frame, sinks.iterated(frame, source), target, sinks.UNPACKED)
+        sinks.leak(frame, sinks.iterated(frame, source), target, uses.UNPACKED)
     before_star = True
     for index, element in enumerate(target.elements):
         before_star &= not isinstance(element, cst.StarredElement)
@@ -131,7 +131,7 @@ def _assign_attribute(frame: Frame, target: cst.Attribute, source: Argument) -> 
         if _is_per_element(loop, place):
             _check_numbering(frame, loop, source, target)
         elif _overwrites(frame, loop, value) and path not in paths_in(source.node):
-            sinks.leak(frame, loop.orders, target, sinks.OVERWRITTEN)
+            sinks.leak(frame, loop.orders, target, uses.OVERWRITTEN)
     frame.unsorted_stores.pop(path or "", None)
     _publish(frame, path or target.attr.value, source, target)
     if path:
@@ -190,7 +190,7 @@ def _assign_item(frame: Frame, target: cst.Subscript, source: Argument) -> None:
             _check_numbering(frame, loop, source, target, place.path)
             replaces = collides(frame, index.value) and place.path not in paths_in(source.node)
             if replaces and _overwrites(frame, loop, source.value):
-                sinks.leak(frame, loop.orders, target, sinks.OVERWRITTEN)
+                sinks.leak(frame, loop.orders, target, uses.OVERWRITTEN)
         elif not source.value.flags & loop.element or _is_per_element(loop, place):
             continue
         elif key.flags & loop.position:
@@ -198,7 +198,7 @@ def _assign_item(frame: Frame, target: cst.Subscript, source: Argument) -> None:
         elif _overwrites(frame, loop, source.value) and place.path not in paths_in(source.node):
             # A slot of a working list is mostly set for this pass alone.
             is_slot = place.root.fresh and place.root.shape == "list" and type(key.const) is not int
-            sinks.leak(frame, loop.orders, target, sinks.OVERWRITTEN, is_slot)
+            sinks.leak(frame, loop.orders, target, uses.OVERWRITTEN, is_slot)
     if key.flags and container.value.const is not DEFAULTING and _reads(source.node, target):
         key = key._replace(flags=0)  # `d[k] = f(d[k])` adds no key, so it leaves the order alone
     put(frame, container, key, source, target)
@@ -242,7 +242,7 @@ def _check_numbering(
 ) -> None:
     counts = called_name(source.node) == "len" and container in paths_in(source.node)
     if counts or source.value.flags & loop.position:
-        sinks.leak(frame, loop.orders, node, sinks.NUMBERED)
+        sinks.leak(frame, loop.orders, node, uses.NUMBERED)
 
 
 def key_of(frame: Frame, node: cst.Subscript) -> Value:

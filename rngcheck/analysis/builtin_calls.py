@@ -7,7 +7,7 @@ from functools import partial
 
 import libcst as cst
 
-from rngcheck.analysis import sinks
+from rngcheck.analysis import sinks, uses
 from rngcheck.analysis.assignment import orders_of, sequences_in
 from rngcheck.analysis.conditions import Length
 from rngcheck.analysis.frame import Argument, CallSite, Closure, Frame
@@ -38,7 +38,7 @@ _ADDRESSES = {"id", "hash"}
 
 
 def picked(frame: Frame, source: Argument, node: cst.CSTNode) -> Value:
-    sinks.leak(frame, sinks.iterated(frame, source), node, sinks.PICKED)
+    sinks.leak(frame, sinks.iterated(frame, source), node, uses.PICKED)
     return element_of(source.value)
 
 
@@ -67,7 +67,7 @@ def ties(frame: Frame, source: Argument, site: CallSite) -> tuple[Order, ...]:
     if evidently_ties(body, element_of(source.value).shape == "text"):
         return orders
     if name not in ("str", "repr"):
-        sinks.leak(frame, orders, site.node, "breaks ties in a keyed sort", suspected=True)
+        sinks.leak(frame, orders, site.node, uses.SORTED_BY_KEY, suspected=True)
     return kept
 
 
@@ -85,7 +85,7 @@ def _extreme(frame: Frame, site: CallSite) -> Value:
     if len(site.positional) > 1:
         return derived(*site.values)
     source = site.positional[0]
-    sinks.leak(frame, ties(frame, source, site), site.node, "decides which of the tied is picked")
+    sinks.leak(frame, ties(frame, source, site), site.node, uses.TIED)
     return element_of(source.value)
 
 
@@ -100,14 +100,14 @@ def _sum(frame: Frame, site: CallSite) -> Value:
     if start and start[0].value.shape == "list":
         return _list_of(frame, element_of(item), orders, site)
     if item.shape != "number":
-        sinks.leak(frame, orders, site.node, "changes how floats round in a sum", suspected=True)
+        sinks.leak(frame, orders, site.node, uses.SUMMED, suspected=True)
     return derived(source.value, item, shape="number" if item.shape == "number" else "")
 
 
 def _set(frame: Frame, site: CallSite) -> Value:
     node, value = source = site.positional[0]
     paired = [order for order in sinks.iterated(frame, source) if order.paired]
-    sinks.leak(frame, paired, site.node, sinks.NUMBERED)
+    sinks.leak(frame, paired, site.node, uses.NUMBERED)
     order = Order(frame.site(site.node), "a set", "set")
     if value.shape == "list" and not value.orders:
         order = order._replace(from_list=True)
@@ -195,7 +195,7 @@ def _next(frame: Frame, site: CallSite) -> Value:
 
 def _slice(frame: Frame, site: CallSite) -> Value:
     source = site.positional[0]
-    sinks.leak(frame, sinks.iterated(frame, source), site.node, "decides which elements are taken")
+    sinks.leak(frame, sinks.iterated(frame, source), site.node, uses.TAKEN)
     return _list_of(frame, element_of(source.value), (), site)
 
 
@@ -207,7 +207,7 @@ def _dict(frame: Frame, site: CallSite) -> Value:
         value = source.value
         orders = sinks.iterated(frame, source, "dict")
         paired = [order for order in orders if order.paired]
-        sinks.leak(frame, paired, site.node, sinks.NUMBERED)
+        sinks.leak(frame, paired, site.node, uses.NUMBERED)
         key, entry = element_of(value), entry_of(value)
         if value.shape != "dict" and key.fields:
             key, entry = as_key(entry_of(key, 0)), entry_of(key, 1)
@@ -260,7 +260,7 @@ def _reduce(frame: Frame, site: CallSite) -> Value:
     if item.has("set") or any(value.has("set") for _, value in start):
         return either([item, *(value for _, value in start[:-1])])._replace(const=None)
     orders = sinks.iterated(frame, source)
-    sinks.leak(frame, orders, site.node, "is the order of a reduction", suspected=True)
+    sinks.leak(frame, orders, site.node, uses.REDUCED, suspected=True)
     return derived(*site.values)
 
 
@@ -281,7 +281,7 @@ def _set_attribute(frame: Frame, site: CallSite) -> Value:
 def _pretty(frame: Frame, site: CallSite) -> Value:
     # pprint sorts dicts, and only those sets that overflow a line.
     hidden = () if "sort_dicts" in site.keywords else ("dict",)
-    sinks.output(frame, site.positional[:1], site.node, "is printed", *hidden)
+    sinks.output(frame, site.positional[:1], site.node, uses.PRINTED, *hidden)
     return UNKNOWN
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from rngcheck.analysis import vocabulary
+from rngcheck.analysis import uses, vocabulary
 from rngcheck.analysis.environment import ONLY_MATCH, OPTED_OUT, SEED_IS_ABSENT, Layer
 from rngcheck.analysis.events import FalsySeed
 from rngcheck.analysis.frame import Argument, Frame, Loop
-from rngcheck.analysis.sinks import COMPARED, decided_by
+from rngcheck.analysis.sinks import decided_by
 from rngcheck.analysis.syntax import called_name, last_name, path_of, paths_in, tested_path
 from rngcheck.analysis.values import (
     EPOCH,
@@ -152,7 +152,7 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     if is_search:
         frame.note_key(values[0])
     for operand in zip(nodes, values[: -1 if is_search else None], strict=False):
-        decided_by(frame, Argument(*operand), node, COMPARED)
+        decided_by(frame, Argument(*operand), node, uses.COMPARED)
     result = derived(*values, shape="number")
     frame.near_epoch |= bool(result.flags & EPOCH)
     if result.readings or result.orders:

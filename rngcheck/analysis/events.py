@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from rngcheck.analysis.syntax import Site
+from rngcheck.analysis.uses import Use
 from rngcheck.analysis.values import Definition, Order, Reading, Stream, Value
 from rngcheck.catalog.schema import Api
 from rngcheck.project.modules import Scope
@@ -123,7 +124,7 @@ class ReadingUse(NamedTuple):
 class OrderLeak(NamedTuple):
     order: Order
     site: Site
-    how: str  # completes "its order ...": "is printed"
+    use: Use
     suspected: bool = False
     escapes: bool = False  # the whole collection went to unknown code
     holder: Definition | None = None

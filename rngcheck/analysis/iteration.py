@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import libcst as cst
 
-from rngcheck.analysis import sinks
+from rngcheck.analysis import sinks, uses
 from rngcheck.analysis.assignment import assign, orders_of
 from rngcheck.analysis.conditions import test
 from rngcheck.analysis.environment import ONLY_MATCH
@@ -37,7 +37,7 @@ Comprehension = cst.ListComp | cst.SetComp | cst.DictComp | cst.GeneratorExp
 
 def next_element(frame: Frame, loop: Loop, source: Argument) -> Value:
     """Give the loop the source's order, and return an element that is known to vary with it."""
-    sinks.decided_by(frame, source, source.node, "decides what is iterated")
+    sinks.decided_by(frame, source, source.node, uses.ITERATED)
     orders = sinks.iterated(frame, Argument(source.node, source.value.without("value")))
     element = element_of(source.value).without("value")
     # A pair can be taken apart again. What was computed from one cannot.
@@ -118,13 +118,13 @@ def _collected(frame: Frame, node: Comprehension, loops: list[Loop]) -> Value:
         check_pairing(frame, loops, key, entry, node)
         if collides(frame, node.key):
             varying = [loop for loop in loops if entry.flags & loop.element]
-            sinks.leak_loops(frame, varying, node, sinks.OVERWRITTEN)
+            sinks.leak_loops(frame, varying, node, uses.OVERWRITTEN)
         result = collection([key, entry], "dict")._replace(const=PREFILLED)
         orders = orders_of([loop for loop in loops if key.flags & loop.element], "dict")
         return result._replace(orders=orders, item=_plain(key), entry=_plain(entry))
     item = frame.evaluate(node.elt)
     if isinstance(node, cst.SetComp):
-        sinks.decided_by(frame, Argument(node.elt, item), node, "decides what a set holds")
+        sinks.decided_by(frame, Argument(node.elt, item), node, uses.COLLECTED)
         orders, item = (Order(frame.site(node), "a set", "set"),), as_key(item)
         return collection([item], "set")._replace(orders=orders, item=_plain(item))
     orders = orders_of([loop for loop in loops if item.flags & loop.element], "sequence")
@@ -138,7 +138,7 @@ def check_pairing(
 ) -> None:
     flags = key.flags | entry.flags
     numbered = [loop for loop in loops if flags & loop.position and flags & loop.element]
-    sinks.leak_loops(frame, numbered, node, sinks.NUMBERED)
+    sinks.leak_loops(frame, numbered, node, uses.NUMBERED)
 
 
 def collection(parts: list[Value], shape: Shape) -> Value:

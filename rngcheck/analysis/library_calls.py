@@ -7,7 +7,7 @@ from typing import Literal
 
 import libcst as cst
 
-from rngcheck.analysis import events, library_orders, sinks, vocabulary
+from rngcheck.analysis import events, library_orders, sinks, uses, vocabulary
 from rngcheck.analysis.environment import OPTED_OUT, SEED_IS_ABSENT
 from rngcheck.analysis.frame import Argument, CallSite, Closure, Frame
 from rngcheck.analysis.seeds import held_seeds, is_none, note_generators_passed, streams_of
@@ -126,7 +126,7 @@ def _seeding(frame: Frame, api: Api, site: CallSite) -> Seeding:
         return "fallback" if frame.env.get(SEED_IS_ABSENT) else "none"
     argument = site.find(api.argument, api.position)
     if argument is not None:
-        sinks.leak(frame, sinks.shown(frame, argument), site.node, "makes a seed")
+        sinks.leak(frame, sinks.shown(frame, argument), site.node, uses.MAKES_A_SEED)
         sinks.reach(frame, seed, site.node, "seed")
     name = last_name(argument.node) if argument else ""
     if seed.flags & SPAWNED or vocabulary.is_generator(name) or vocabulary.is_spawned(name):
@@ -191,7 +191,7 @@ def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Va
         frame.emit(events.LibraryDraw(frame.site(site.node), api, held, seeding == "fallback"))
     note_generators_passed(frame, site)
     for argument in site.arguments:
-        sinks.leak(frame, sinks.iterated(frame, argument), site.node, sinks.FEEDS_A_DRAW)
+        sinks.leak(frame, sinks.iterated(frame, argument), site.node, uses.FEEDS_A_DRAW)
     if seeding == "spawned" or (seeding == "none" and not api.if_held):
         sinks.drawn(frame, (), site.node, UNKNOWN)
     return derived(*site.values)
@@ -209,7 +209,7 @@ def _reading(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
     result = derived(*site.values)
     if api.name == "builtins.hash" and site.positional:
         hashed = site.positional[0]
-        sinks.leak(frame, sinks.shown(frame, hashed, "set"), site.node, "is hashed")
+        sinks.leak(frame, sinks.shown(frame, hashed, "set"), site.node, uses.HASHED)
         if _is_numeric(hashed):
             return result
     if not _applies(api, site) or _given(frame, api, site) is not None or _is_excused(frame, api):
@@ -224,7 +224,7 @@ def _is_numeric(argument: Argument) -> bool:
 
 
 def _stamp(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
-    sinks.output(frame, site.arguments, site.node, "is written to an archive")
+    sinks.output(frame, site.arguments, site.node, uses.ARCHIVED)
     given = _given(frame, api, site)
     argument = site.find(api.argument, api.position)
     if api.accepts and argument is not None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 import libcst as cst
 
-from rngcheck.analysis import sinks
+from rngcheck.analysis import sinks, uses
 from rngcheck.analysis.frame import Argument, CallSite, Frame
 from rngcheck.analysis.syntax import code_of, last_name
 from rngcheck.analysis.values import (
@@ -136,13 +136,13 @@ def _output(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
             for node, v in site.arguments
         ]
         return sinks.formatted(frame, arguments)
-    how = "is printed" if name == "print" else f"is written by `{name}`"
+    use = uses.PRINTED if name == "print" else uses.WRITTEN.of(name)
     written = [site.receiver] if site.receiver and site.receiver.value.has("sequence") else []
     target = _destination(api, site)
     written += site.arguments
     if api.name.startswith("subprocess."):  # a child gets a pid or a token only to reach its parent
         written = [Argument(n, rebuilt(v, lambda part, _: only_timed(part))) for n, v in written]
-    sinks.output(frame, written, site.node, how, *hidden, destination=target)
+    sinks.output(frame, written, site.node, use, *hidden, destination=target)
     return Value(flags=derived(*site.values).flags)
 
 

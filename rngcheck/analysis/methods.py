@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 import libcst as cst
 
-from rngcheck.analysis import sinks, vocabulary
+from rngcheck.analysis import sinks, uses, vocabulary
 from rngcheck.analysis.assignment import fill, put, sequences_in, sort_in_place
 from rngcheck.analysis.builtin_calls import picked, ties
 from rngcheck.analysis.events import ALL_STATES, Seeding
@@ -189,7 +189,7 @@ def _add(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
         return None
     added = site.positional[0]
     if receiver.value.has("set"):
-        sinks.leak(frame, sequences_in(frame, added), site.node, "decides what a set holds")
+        sinks.leak(frame, sequences_in(frame, added), site.node, uses.COLLECTED)
         _put_in_set(frame, receiver, added, added.value.without("sequence", "value"), site.node)
     timed = tuple(reading for reading in added.value.readings if reading.role == "clock")
     sinks.reach(frame, Value(readings=timed), site.node, "escape")
@@ -309,7 +309,7 @@ def _format(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
 
 def _index(frame: Frame, receiver: Argument, site: CallSite) -> Value | None:
     orders = sinks.iterated(frame, Argument(receiver.node, receiver.value.without("set")))
-    sinks.leak(frame, orders, site.node, sinks.NUMBERED)
+    sinks.leak(frame, orders, site.node, uses.NUMBERED)
     return derived(receiver.value, *site.values, shape="number")._replace(orders=())
 
 

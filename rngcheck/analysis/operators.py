@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from rngcheck.analysis import sinks
+from rngcheck.analysis import sinks, uses
 from rngcheck.analysis.annotations import TYPE_PACKAGES, described
 from rngcheck.analysis.assignment import key_of
 from rngcheck.analysis.frame import Argument, Frame
@@ -121,14 +121,14 @@ def subscript(frame: Frame, node: cst.Subscript) -> Value:
         is_window = index.lower is not None and not isinstance(
             index.lower, cst.Integer | cst.UnaryOperation
         )
-        sinks.leak(frame, () if is_window else orders, node, "decides which elements are taken")
+        sinks.leak(frame, () if is_window else orders, node, uses.TAKEN)
         if value.shape == "list":
             made = collection([value], "list")._replace(item=stored(element_of(value)))
             return made._replace(orders=orders if is_window else ())
         part = derived(value, key, shape="text" if value.shape == "text" else "")
         return part._replace(refs=_library_items(frame, value))
     if isinstance(key.const, int):
-        sinks.leak(frame, orders, node, sinks.PICKED)
+        sinks.leak(frame, orders, node, uses.PICKED)
     found = entry_of(value, key.const if isinstance(key.const, str | int) else None)
     shaped = tuple(order for order in value.orders + key.orders if order.form == "value")
     if not isinstance(key.const, str | int):

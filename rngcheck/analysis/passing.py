@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from rngcheck.analysis import events, sinks
+from rngcheck.analysis import events
 from rngcheck.analysis.events import Context, Summary
 from rngcheck.analysis.frame import Frame, Loop
 from rngcheck.analysis.syntax import CALLER, Site
@@ -167,13 +167,13 @@ class Passing:
 
     def _is_weak(self, leak: events.OrderLeak) -> bool:
         """Say whether a callee's use is too likely to be harmless, or not to run for this call."""
-        if leak.how in sinks.SHIFTS_DRAWS:
+        if leak.use.kind == "turn":
             return leak.is_guarded and leak.calls > 1
-        if leak.how.startswith("is stored"):
-            is_scratch = "." not in leak.how  # a list that the callee was lent, or a record
+        if leak.use.kind == "stored":
+            is_scratch = "." not in leak.use.subject  # a list that the callee was lent, or a record
             return self._slots[0].is_inside or (leak.is_guarded and (is_scratch or leak.calls > 1))
         is_dict = self._slots[0].orders[0].form == "dict"
-        is_choice = leak.how.startswith(("decides", "is passed"))
+        is_choice = leak.use.kind in ("numbering", "pick", "choice", "test", "passed")
         return is_choice and leak.is_guarded and (is_dict or leak.calls > 0)
 
     def call(self, callee: Scope, arguments: dict[str, Value]) -> Summary | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from rngcheck.analysis import events, sinks, vocabulary
+from rngcheck.analysis import events, sinks, uses, vocabulary
 from rngcheck.analysis.assignment import note_new_generator, sequences_in
 from rngcheck.analysis.events import Summary
 from rngcheck.analysis.frame import Argument, CallSite, Frame
@@ -189,7 +189,7 @@ def _follow_cargo(
         return (bound[name].value if is_subject and not cargo.route else UNKNOWN), []
     if cargo.orders and not cargo.route and _sorts(callee):
         orders = sinks.iterated(frame, bound[name])
-        sinks.leak(frame, orders, bound[name].node, f"breaks ties in `{callee.name}`", True)
+        sinks.leak(frame, orders, bound[name].node, uses.SORTED_IN.of(callee.name), True)
         return UNKNOWN, []
     passing = Passing(frame)
     arguments = _private_lists(callee, bound)
@@ -331,7 +331,7 @@ def _follow_attributes(frame: Frame, cls: Scope, kept: dict[str, Value], node: c
                     order for order in all_orders(result) if order.form in ("sequence", "value")
                 ]
                 if not method.is_private:
-                    sinks.leak(frame, shown, node, f"is returned by `{method.qualified_name}`")
+                    sinks.leak(frame, shown, node, uses.RETURNED_BY.of(method.qualified_name))
 
 
 def _supplier(frame: Frame, cargo: Cargo, call: cst.CSTNode) -> cst.CSTNode:

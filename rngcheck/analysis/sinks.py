@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import libcst as cst
 
+from rngcheck.analysis import uses
 from rngcheck.analysis.events import ObjectElements, OrderLeak, Reach, ReadingUse, SeedHandedOn
 from rngcheck.analysis.frame import Argument, Frame, Loop
 from rngcheck.analysis.syntax import spine
@@ -25,18 +26,6 @@ from rngcheck.analysis.values import (
     union,
     within,
 )
-
-_DRAW_ORDER = "decides which element gets which draw"
-_STEP_ORDER = "decides which agent steps first"
-NUMBERED = "decides which element gets which number"
-OVERWRITTEN = "decides which write comes last"
-PICKED = "decides which element is picked"
-UNPACKED = "decides what is unpacked where"
-MATCHED = "decides which match is returned"
-FEEDS_A_DRAW = "feeds a draw"
-COMPARED = "decides a comparison"
-PICKS = (PICKED, UNPACKED, MATCHED)
-SHIFTS_DRAWS = (_DRAW_ORDER, _STEP_ORDER)
 
 
 def iterated(frame: Frame, source: Argument, form: Form = "sequence") -> tuple[Order, ...]:
@@ -87,16 +76,16 @@ def _has_own(value: Value, method: str) -> bool:
 
 
 def leak(
-    frame: Frame, orders: Iterable[Order], node: cst.CSTNode, how: str, suspected: bool = False
+    frame: Frame, orders: Iterable[Order], node: cst.CSTNode, use: uses.Use, suspected: bool = False
 ) -> None:
     for order in orders:
-        frame.emit(OrderLeak(order, frame.site(node), how, suspected))
+        frame.emit(OrderLeak(order, frame.site(node), use, suspected))
 
 
 def leak_loops(
-    frame: Frame, loops: list[Loop], node: cst.CSTNode, how: str, suspected: bool = False
+    frame: Frame, loops: list[Loop], node: cst.CSTNode, use: uses.Use, suspected: bool = False
 ) -> None:
-    leak(frame, (order for loop in loops for order in loop.orders), node, how, suspected)
+    leak(frame, (order for loop in loops for order in loop.orders), node, use, suspected)
 
 
 def reach(
@@ -112,16 +101,16 @@ def output(
     frame: Frame,
     arguments: Iterable[Argument],
     node: cst.CSTNode,
-    how: str,
+    use: uses.Use,
     *hidden: Form,
     destination: Value = UNKNOWN,
 ) -> None:
     """A loop that gives each element a destination of its own does not show its order."""
     for argument in arguments:
-        leak(frame, shown(frame, argument, *hidden), node, how)
+        leak(frame, shown(frame, argument, *hidden), node, use)
         loops = frame.unordered_loops(argument.value)
         leak_loops(
-            frame, [loop for loop in loops if not destination.flags & loop.element], node, how
+            frame, [loop for loop in loops if not destination.flags & loop.element], node, use
         )
         reach(frame, argument.value, node, "output")
 
@@ -137,11 +126,11 @@ def formatted(frame: Frame, arguments: Iterable[Argument]) -> Value:
     return text._replace(orders=union(text.orders, orders), readings=readings)
 
 
-def decided_by(frame: Frame, argument: Argument, node: cst.CSTNode, how: str) -> None:
+def decided_by(frame: Frame, argument: Argument, node: cst.CSTNode, use: uses.Use) -> None:
     """Note a use that matters only if the order has already shaped the value."""
     for order in argument.value.orders:
         if order.form == "value":
-            leak(frame, [order], node, how, suspected=order.is_leftover)
+            leak(frame, [order], node, use, suspected=order.is_leftover)
 
 
 def escape(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, callee: str) -> None:
@@ -150,21 +139,21 @@ def escape(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, calle
         value = argument.value
         if value.flags & OMITTED:
             frame.emit(SeedHandedOn(frame.site(node), ""))
-        how = f"is passed to `{callee}`"
+        use = uses.PASSED.of(callee)
         if value.orders or value.item or value.entry or value.fields:
             for part in within(value):
-                decided_by(frame, Argument(argument.node, part), node, how)
+                decided_by(frame, Argument(argument.node, part), node, use)
             for order in shown(frame, argument, "value"):
-                frame.emit(OrderLeak(order, frame.site(node), how, suspected=True, escapes=True))
+                frame.emit(OrderLeak(order, frame.site(node), use, suspected=True, escapes=True))
         if value.flags:
-            leak_loops(frame, frame.unordered_loops(value), node, how, suspected=True)
+            leak_loops(frame, frame.unordered_loops(value), node, use, suspected=True)
         reach(frame, value, node, "escape")
 
 
 def keep(frame: Frame, path: str, orders: Iterable[Order], node: cst.CSTNode) -> None:
     """Note a sequence stored where others can see it. It may still be sorted there."""
-    how, is_guarded = f"is stored in `{path}`", frame.is_guarded
-    leaks = [OrderLeak(order, frame.site(node), how, is_guarded=is_guarded) for order in orders]
+    use, is_guarded = uses.STORED.of(path), frame.is_guarded
+    leaks = [OrderLeak(order, frame.site(node), use, is_guarded=is_guarded) for order in orders]
     if leaks:
         frame.unsorted_stores.setdefault(path, []).extend(leaks)
 
@@ -179,14 +168,14 @@ def used_as_set(frame: Frame, value: Value, node: cst.CSTNode) -> None:
 def stepped(frame: Frame, agent: Value, node: cst.CSTNode) -> None:
     is_optimiser = any("optim" in name for name in spine(node))
     loops = [] if is_optimiser else frame.unordered_loops(agent)
-    leak_loops(frame, loops, node, _STEP_ORDER)
+    leak_loops(frame, loops, node, uses.STEP_ORDER)
     for order in (order for loop in loops for order in loop.orders):
         frame.emit(ObjectElements(order))
 
 
 def drawn(frame: Frame, arguments: Iterable[Argument], node: cst.CSTNode, generator: Value) -> None:
     for argument in arguments:
-        leak(frame, iterated(frame, argument), node, FEEDS_A_DRAW)
+        leak(frame, iterated(frame, argument), node, uses.FEEDS_A_DRAW)
     # A generator made for this element gives the same numbers in any order.
     loops = [loop for loop in frame.unordered_loops() if not generator.flags & loop.born]
-    leak_loops(frame, loops, node, _DRAW_ORDER)
+    leak_loops(frame, loops, node, uses.DRAW_ORDER)

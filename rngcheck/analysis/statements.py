@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import libcst as cst
 
-from rngcheck.analysis import conditions, iteration, sinks
+from rngcheck.analysis import conditions, iteration, sinks, uses
 from rngcheck.analysis.accumulation import accumulate, adds_to
 from rngcheck.analysis.annotations import annotated, described
 from rngcheck.analysis.assignment import assign, set_name
@@ -132,7 +132,7 @@ class StatementVisitor(cst.CSTVisitor):
         loops = [loop for loop in frame.unordered_loops(source.value) if loop in own_loops]
         if not isinstance(source.node, cst.Comparison | cst.UnaryOperation):
             is_only = frame.env.get(ONLY_MATCH) is not None
-            sinks.leak_loops(frame, loops, source.node, sinks.MATCHED, is_only)
+            sinks.leak_loops(frame, loops, source.node, uses.MATCHED, is_only)
         else:
             sinks.reach(frame, source.value, source.node, "bound")
         activation.returned.append(source)
@@ -154,9 +154,9 @@ class StatementVisitor(cst.CSTVisitor):
             for order in sinks.shown(frame, raised):
                 # A callee's complaint about its argument is seldom one that this caller meets.
                 is_doubtful = frame.has_caller or order.is_leftover
-                sinks.leak(frame, [order], node.exc, "shows in an exception", is_doubtful)
+                sinks.leak(frame, [order], node.exc, uses.RAISED, is_doubtful)
             loops = frame.unordered_loops(raised.value)
-            sinks.leak_loops(frame, loops, node.exc, "decides which error comes first", True)
+            sinks.leak_loops(frame, loops, node.exc, uses.FIRST_ERROR, True)
             sinks.reach(frame, raised.value, node.exc, "escape")
         frame.reachable = False
 
@@ -230,7 +230,7 @@ class StatementVisitor(cst.CSTVisitor):
 
     def _note_test(self, node: cst.If | cst.While, value: Value) -> None:
         if value.shape != "text":  # whether text is empty does not depend on its order
-            sinks.decided_by(self.frame, Argument(node.test, value), node.test, "decides a branch")
+            sinks.decided_by(self.frame, Argument(node.test, value), node.test, uses.BRANCHED)
         if not value.readings or path_of(node.test):
             return
         inside = list(descendants(node.body))

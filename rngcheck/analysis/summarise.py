@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rngcheck.analysis import sinks
+from rngcheck.analysis import sinks, uses
 from rngcheck.analysis.events import Event, ObjectElements, OrderLeak, ReadingUse, Summary
 from rngcheck.analysis.frame import Argument, Closure, Frame
 from rngcheck.analysis.syntax import path_of
@@ -81,7 +81,7 @@ def report_returned(
         for order in sinks.shown(frame, Argument(node, own), "set"):
             # A private function's dict is mostly looked up, where its callers are out of sight.
             is_weak = suspected or (holder is not None and order not in listed)
-            frame.emit(OrderLeak(order, frame.site(node), "is returned", is_weak, holder=holder))
+            frame.emit(OrderLeak(order, frame.site(node), uses.RETURNED, is_weak, holder=holder))
         sinks.reach(frame, value, node, "returned", holder)
 
 
@@ -116,7 +116,7 @@ def _variable(frame: Frame, name: str, source: Argument) -> Value:
             frame, source, "set", "dict", *(() if is_published else ("value",))
         ):
             frame.emit(
-                OrderLeak(order, frame.site(source.node), f"is stored in `{name}`", holder=holder)
+                OrderLeak(order, frame.site(source.node), uses.STORED.of(name), holder=holder)
             )
     if not used_here:
         sinks.reach(frame, source.value, source.node, "stored", Variable(owner, name))

@@ -56,26 +56,13 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from rngcheck.analysis.element_hints import hashing_of
 from rngcheck.analysis.events import ObjectElements, OrderLeak
-from rngcheck.analysis.exposure import is_internal, is_never_called
 from rngcheck.analysis.observations import Observations
-from rngcheck.analysis.sinks import COMPARED, FEEDS_A_DRAW, PICKS, SHIFTS_DRAWS
-from rngcheck.analysis.syntax import Site, called_name, last_name
+from rngcheck.analysis.syntax import Site, called_name
 from rngcheck.findings import Finding, Fix, Kind
 from rngcheck.rules import fixes
+from rngcheck.rules.order_evidence import is_shown
 from rngcheck.rules.wording import finding, step
-
-_HANDED_ON = ("is returned", "is stored")
-_DRIVING = (
-    "is printed",
-    "is written",
-    "is hashed",
-    "is passed",
-    "makes",
-    FEEDS_A_DRAW,
-    *SHIFTS_DRAWS,
-)
 
 
 def check(seen: Observations) -> Iterator[Finding]:
@@ -87,14 +74,14 @@ def check(seen: Observations) -> Iterator[Finding]:
         if is_pick:
             message = f"{subject} takes an arbitrary element of {order.source}"
         elif order.nested:
-            message = f"{subject} holds {order.source}, whose order {leak.how}"
+            message = f"{subject} holds {order.source}, whose order {leak.use.words}"
         else:
-            message = f"the order of {subject} comes from {order.source}, and it {leak.how}"
+            message = f"the order of {subject} comes from {order.source}, and it {leak.use.words}"
         if order.elements == "number":
             message += "; small ints keep their order only by an accident of CPython"
         trace = [] if order.origin is site else [step(order.origin, order.source)]
         trace.append(step(site, "its order is taken here"))
-        trace += [] if leak.site is site else [step(leak.site, f"the order {leak.how}")]
+        trace += [] if leak.site is site else [step(leak.site, f"the order {leak.use.words}")]
         fix = None if site in unsortable or is_pick else _fix(seen, site, leak)
         remedy = _remedy(leak, is_pick, site in unsortable)
         kind: Kind = "pick" if is_pick else "order"
@@ -112,47 +99,13 @@ def _first_leaks(seen: Observations) -> dict[Site, OrderLeak]:
             continue
         is_followed = seen.is_followed(leak.holder, site) or seen.is_for_importers(leak.holder)
         is_settled = is_followed and site not in escaped
-        if site not in found and not is_settled and (seen.options.strict or _is_shown(seen, leak)):
+        if site not in found and not is_settled and (seen.options.strict or is_shown(seen, leak)):
             found[site] = leak
     return found
 
 
-def _is_shown(seen: Observations, leak: OrderLeak) -> bool:
-    if leak.suspected or seen.is_only_searched(leak):
-        return False
-    return not seen.is_in_package or (_can_vary(seen, leak) and not _stays_inside(seen, leak))
-
-
-def _stays_inside(seen: Observations, leak: OrderLeak) -> bool:
-    """What a package's internals return or store mostly goes no further than a lookup."""
-    if leak.how == COMPARED or (leak.calls and leak.attribute.startswith("_")):
-        return True
-    scope, node = leak.site.scope, leak.site.node
-    is_private = (called_name(node) or last_name(node)).startswith("_") and not leak.attribute
-    if is_private and leak.how.startswith("is stored") and scope.is_function:
-        return True
-    return leak.how.startswith(_HANDED_ON) and (
-        is_internal(seen.resolver, scope) or is_never_called(seen.resolver, scope)
-    )
-
-
-def _can_vary(seen: Observations, leak: OrderLeak) -> bool:
-    """A set of numbers iterates alike on every run, and a package has many."""
-    order = leak.order
-    if order.source != "a set":
-        return leak.how not in PICKS  # the folder mostly holds one match
-    if order.elements in ("text", "shown", "given"):
-        return True
-    if order.elements == "number" or (leak.how in PICKS and order.elements != "object"):
-        return False  # most sets that are picked from hold ints, or one element by then
-    if hashing := hashing_of(seen.program, order):
-        return hashing == "varying"
-    drives_the_run = leak.how.startswith(_DRIVING) and not order.nested
-    return order.elements == "object" or drives_the_run
-
-
 def _doubt(leak: OrderLeak) -> tuple[bool, bool, bool, int]:
-    is_indirect = leak.how.startswith(("decides a", "is passed"))
+    is_indirect = leak.use.kind in ("test", "passed")
     return leak.suspected, leak.holder is not None, is_indirect, leak.calls
 
 

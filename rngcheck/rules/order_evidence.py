@@ -1,0 +1,44 @@
+"""Which uses of an order RNG006 can show to matter. The rest are left to `--strict`."""
+
+from __future__ import annotations
+
+from rngcheck.analysis import uses
+from rngcheck.analysis.element_hints import hashing_of
+from rngcheck.analysis.events import OrderLeak
+from rngcheck.analysis.exposure import is_internal, is_never_called
+from rngcheck.analysis.observations import Observations
+from rngcheck.analysis.syntax import called_name, last_name
+
+
+def is_shown(seen: Observations, leak: OrderLeak) -> bool:
+    if leak.suspected or seen.is_only_searched(leak):
+        return False
+    return not seen.is_in_package or (_can_vary(seen, leak) and not _stays_inside(seen, leak))
+
+
+def _stays_inside(seen: Observations, leak: OrderLeak) -> bool:
+    """What a package's internals return or store mostly goes no further than a lookup."""
+    if leak.use == uses.COMPARED or (leak.calls and leak.attribute.startswith("_")):
+        return True
+    scope, node, kind = leak.site.scope, leak.site.node, leak.use.kind
+    is_private = (called_name(node) or last_name(node)).startswith("_") and not leak.attribute
+    if is_private and kind == "stored" and scope.is_function:
+        return True
+    return kind in ("returned", "stored") and (
+        is_internal(seen.resolver, scope) or is_never_called(seen.resolver, scope)
+    )
+
+
+def _can_vary(seen: Observations, leak: OrderLeak) -> bool:
+    """A set of numbers iterates alike on every run, and a package has many."""
+    order, kind = leak.order, leak.use.kind
+    if order.source != "a set":
+        return kind != "pick"  # the folder mostly holds one match
+    if order.elements in ("text", "shown", "given"):
+        return True
+    if order.elements == "number" or (kind == "pick" and order.elements != "object"):
+        return False  # most sets that are picked from hold ints, or one element by then
+    if hashing := hashing_of(seen.program, order):
+        return hashing == "varying"
+    drives_the_run = kind in ("output", "passed", "draw", "turn") and not order.nested
+    return order.elements == "object" or drives_the_run
