@@ -12,7 +12,14 @@ from rngcheck.analysis.environment import ONLY_MATCH, OPTED_OUT, SEED_IS_ABSENT,
 from rngcheck.analysis.events import FalsySeed
 from rngcheck.analysis.frame import Argument, Frame, Loop
 from rngcheck.analysis.sinks import decided_by
-from rngcheck.analysis.syntax import called_name, last_name, path_of, paths_in, tested_path
+from rngcheck.analysis.syntax import (
+    called_name,
+    descendants,
+    last_name,
+    path_of,
+    paths_in,
+    tested_path,
+)
 from rngcheck.analysis.values import (
     EPOCH,
     LITERAL,
@@ -98,8 +105,12 @@ def note_truth_test(frame: Frame, node: cst.BaseExpression, arms: list[cst.CSTNo
     seed = path_of(node) or ""
     used = {path for arm in arms for path in paths_in(arm)}
     is_object = any(path.startswith(f"{seed}.") for path in used)
-    if seed in used and not is_object:
+    if seed in used and not is_object and not any(_indexes(arm, seed) for arm in arms):
         frame.emit(FalsySeed(frame.site(node), seed, is_test=True))
+
+
+def _indexes(root: cst.CSTNode, path: str) -> bool:
+    return any(type(n) is cst.Subscript and path_of(n.value) == path for n in descendants(root))
 
 
 def _is_given_seed(node: cst.BaseExpression) -> bool:
@@ -127,7 +138,8 @@ def _either_or_both(frame: Frame, node: cst.BooleanOperation) -> Outcome:
     # A walrus on the right outlives the facts.
     frame.env.merge([{k: v for k, v in frame.env.pop().items() if before.get(k) is not v}])
     if is_or and _is_given_seed(node.left) and right.value.const != 0:
-        frame.emit(FalsySeed(frame.site(node), path_of(node.left) or "", is_test=False))
+        is_fixed = type(right.value.const) is int or last_name(node.right).isupper()
+        frame.emit(FalsySeed(frame.site(node), path_of(node.left) or "", False, is_fixed))
     if stops is None:
         value = right.value
     else:
@@ -169,12 +181,14 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
         return Outcome(result, {path: left._replace(const=SINGLE)}, {})
     if operator not in (cst.Is, cst.Equal, cst.IsNot, cst.NotEqual):
         return Outcome(result, {}, {})
-    same: Layer = {}
+    same: Layer | None = {}
     different: Layer | None = {}
     if last_name(nodes[1]) == "None":
         is_none = left.flags & OMITTED or (left.flags & LITERAL and left.shape == "none")
         same, different = _absence(nodes[0]), None if is_none else {}
         result = derived(left, shape="number")._replace(readings=())
+    elif left.flags & LITERAL and type(left.const) is str and type(right.const) is str:
+        same, different = ({}, None) if left.const == right.const else (None, {})
     elif frame.loops and any(_identifies_element(frame, operand) for operand in nodes):
         same = {ONLY_MATCH: UNKNOWN}
     if operator in (cst.Is, cst.Equal):

@@ -17,7 +17,7 @@ from rngcheck.project.symbols import Variable
 
 _ARITHMETIC = (cst.Multiply, cst.Divide, cst.FloorDivide, cst.Power)
 _COPIES = {"set", "frozenset", "list", "tuple", "sorted", "reversed", "chain", "from_iterable"}
-_SAME_ELEMENTS = {"union", "intersection", "difference", "copy", "tolist", "pop", "unique"}
+_SAME_ELEMENTS = {"union", "intersection", "difference", "copy", "tolist", "pop", "unique", "keys"}
 _COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.GeneratorExp)
 _OF_NUMBERS_OR_CONTAINERS = {"item", "tolist", "shape"}.union(*map(dir, (int, set, dict, list)))
 
@@ -28,9 +28,11 @@ def hashing_of(program: Program, order: Order) -> Hashing:
     if shapes := {shape for site in sites for shape in _constants(program, site)}:
         return "varying" if "text" in shapes else "fixed"
     hints = [hint for site in sites for hint in _hints(program, site)]
-    if hints.count("fixed") > hints.count("varying"):
+    if hints.count("fixed") > hints.count("varying") + hints.count("either"):
         return "fixed"
-    return "varying" if "varying" in hints else ""
+    if "varying" in hints and "fixed" not in hints:
+        return "varying"
+    return "either" if any(hints) else ""
 
 
 def _constants(program: Program, site: Site) -> Iterator[str]:
@@ -45,8 +47,8 @@ def _constants(program: Program, site: Site) -> Iterator[str]:
             value = (
                 program.worked_out(Pending(symbol), FUEL) if type(symbol) is Variable else UNKNOWN
             )
-            shapes += (value.shape, elements_of(value))
-        # One number in a tuple says nothing of the rest.
+            shapes.append(value.shape)
+            yield from {elements_of(value)} & {"text", "number"}
         yield from (s for s in shapes if s == "text" or (s == "number" and part in members))
 
 
@@ -120,8 +122,10 @@ def _parts(node: cst.CSTNode) -> list[cst.CSTNode]:
         elif isinstance(part, _COMPREHENSIONS):
             is_filter = path_of(part.elt) == (path_of(part.for_in.target) or "")
             found += [part.elt, part.for_in.iter][: 1 + is_filter]
-        elif isinstance(part, cst.Set | cst.Tuple | cst.List):
+        elif isinstance(part, cst.Set | cst.List):
             found += [element.value for element in part.elements]
+        elif isinstance(part, cst.Tuple):  # one number in it says nothing of the rest
+            found += [e.value for e in part.elements if not isinstance(e.value, cst.BaseNumber)]
     return found
 
 
@@ -134,5 +138,7 @@ def _of_expression(node: cst.CSTNode) -> Hashing:
             return ""  # a field of a record, which the record's name does not describe
         label = index.raw_value if isinstance(index, cst.SimpleString) else ""
         return hashing_named(label) or hashing_named(last_name(node.value))
+    if called_name(node) == "keys":
+        return "either"  # it says no more than that they are a dict's
     is_number = isinstance(node, cst.BaseNumber)
     return "fixed" if is_number else hashing_named(called_name(node) or last_name(node))

@@ -83,7 +83,7 @@ class OmittedSeed(NamedTuple):
     site: Site
     callee: Scope
     parameter: str
-    given: tuple[tuple[str, Value], ...]  # the other arguments, where they are True, False or None
+    given: tuple[tuple[str, Value], ...]  # the other arguments, where they are literals
     held: tuple[HeldSeed, ...]
 
 
@@ -103,6 +103,7 @@ class FalsySeed(NamedTuple):
     site: Site
     expression: str
     is_test: bool
+    is_fixed: bool = False  # a constant takes the place of the seed 0
 
 
 class Stamp(NamedTuple):

@@ -6,8 +6,8 @@ import sys
 from functools import lru_cache
 
 from rngcheck.analysis.syntax import Site, Tree, descendants, last_name
-from rngcheck.analysis.vocabulary import is_seed_or_generator
-from rngcheck.project.modules import Scope
+from rngcheck.analysis.vocabulary import is_seed_or_generator, measures_cost
+from rngcheck.project.modules import Module, Scope
 from rngcheck.project.symbols import External, Resolver
 
 
@@ -48,6 +48,12 @@ def is_trial_run(site: Site) -> bool:
         is_driver = scope.is_function and scope.is_private and not block.parameters
         is_driver = is_driver and not (block.returns or block.globals or scope.owner)
     return is_driver and not _names_a_seed(site.tree)
+
+
+def is_benchmark(module: Module) -> bool:
+    """Say whether a module measures time or memory, for which any random values will do."""
+    body = module.scopes[0]
+    return any(map(measures_cost, (*body.block.imports, *body.members_named)))
 
 
 @lru_cache(maxsize=16)

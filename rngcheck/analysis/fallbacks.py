@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from rngcheck.analysis import events, vocabulary
 from rngcheck.analysis.events import Context, Event, Summary
 from rngcheck.analysis.observations import FRESH, UNSEEN, Observations
+from rngcheck.analysis.seeds import streams_of
 from rngcheck.analysis.syntax import Site, called_name, last_name
-from rngcheck.analysis.values import LITERAL, NONE, OMITTED, Value
+from rngcheck.analysis.values import LITERAL, NONE, OMITTED, Value, within
 from rngcheck.project.modules import Scope
 
 Fallback = tuple[str, Site]  # the state that is drawn from, and where
@@ -19,11 +20,22 @@ _ABSENT = NONE._replace(flags=OMITTED)
 def fallbacks(seen: Observations, omission: events.OmittedSeed) -> list[Fallback]:
     context = Context((*omission.given, (omission.parameter, _ABSENT)))
     summary = seen.program.summary(omission.callee, context)
-    found = [cause for event in summary.events if (cause := _unseeded(event))]
+    idle = _in_use(seen.program.summary(omission.callee)) - _in_use(summary)
+    found = [c for event in summary.events if (c := _unseeded(event)) and c[1] not in idle]
     for event in summary.events:
         if isinstance(event, events.SeedHandedOn) and _may_draw(seen, omission, summary, event):
             found.append((UNSEEN, event.site))
     return found
+
+
+def _in_use(summary: Summary) -> set[Site]:
+    """Return where the generators are made that a walk draws from, hands on or keeps."""
+    kept = [part for value in (summary.result, *summary.stores.values()) for part in within(value)]
+    streams = [stream for part in kept for stream in streams_of(part)]
+    streams += [
+        s for event in summary.events if isinstance(event, events.Draw) for s in event.streams
+    ]
+    return {stream.site for stream in streams}
 
 
 def _may_draw(

@@ -224,7 +224,10 @@ def _is_numeric(argument: Argument) -> bool:
 
 
 def _stamp(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
-    sinks.output(frame, site.arguments, site.node, uses.ARCHIVED)
+    opens = bool(api.when)
+    if not opens:
+        archive = site.receiver.value if site.receiver else UNKNOWN
+        sinks.output(frame, site.arguments, site.node, uses.ARCHIVED, destination=archive)
     given = _given(frame, api, site)
     argument = site.find(api.argument, api.position)
     if api.accepts and argument is not None:
@@ -236,7 +239,7 @@ def _stamp(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Value:
         given = None if is_path and not is_header else given
     if _applies(api, site) and given is None and not _is_excused(frame, api):
         frame.emit(events.Stamp(frame.site(site.node), api))
-    return UNKNOWN
+    return Value(flags=derived(*site.values).flags) if opens else UNKNOWN
 
 
 _ROLES: dict[str, Callable[[Frame, Api, CallSite, Value], Value | None]] = {

@@ -128,10 +128,18 @@ class Observations:
 
     def is_seeded_by_class(self, state: str, scope: Scope) -> bool:
         """Say whether another method of a method's class, or of its ancestors, seeds a state."""
-        bases = self.resolver.lineage(scope.owner) if scope.owner and state else ()
+        return bool(scope.owner and self._seeds_by_class(state, scope.owner, scope))
+
+    def _seeds_by_class(self, state: str, cls: Scope, but: Scope | None = None) -> bool:
+        bases = self.resolver.lineage(cls) if state else ()
         methods = [m for b in bases if isinstance(b, Scope) for m, *_ in b.children.values()]
-        seeders = [method for method in methods if method is not scope and _speaks_of_seeds(method)]
+        seeders = [method for method in methods if method is not but and _speaks_of_seeds(method)]
         return any({state, events.ALL_STATES} & {*self._first_seeds(m)} for m in seeders)
+
+    def is_seeded_nearby(self, state: str) -> bool:
+        """Say whether the module has a class that seeds a global state."""
+        classes = [scope for scope in self.module.scopes if scope.is_class]
+        return any(self._seeds_by_class(state, cls) for cls in classes)
 
     @cached_property
     def _seeded_anywhere(self) -> set[str | None]:
@@ -162,7 +170,7 @@ class Observations:
             # `set_seed()` or `load(seed)` counts. A `main` that seeds and then runs does not.
             works = any(isinstance(e, events.Call | events.GlobalDraw) for e in inner)
             words = (event.callee.name, *event.callee.block.parameters)
-            is_for_seeding = any("seed" in word.lower() for word in words)
+            is_for_seeding = any(map(vocabulary.speaks_of_seeds, words))
             for step in inner if is_for_seeding or not works else ():
                 yield from self._states_seeded_by(step, depth - 1)
 
@@ -212,7 +220,7 @@ def _seeds(event: events.Seeding) -> str | None:
 
 def _speaks_of_seeds(scope: Scope) -> bool:
     block = scope.block
-    return any("seed" in word.lower() for word in block.names + block.attributes)
+    return any(map(vocabulary.speaks_of_seeds, block.names + block.attributes))
 
 
 def _is_seeded_block(function: Scope) -> bool:

@@ -19,7 +19,6 @@ from rngcheck.analysis.seeds import held_seeds, note_generators_passed
 from rngcheck.analysis.switches import switched
 from rngcheck.analysis.syntax import called_name, last_name, path_of
 from rngcheck.analysis.values import (
-    LITERAL,
     OMITTED,
     SPAWNED,
     UNKNOWN,
@@ -31,6 +30,7 @@ from rngcheck.analysis.values import (
     element_of,
     join,
     join_all,
+    literal,
     stored,
     within,
 )
@@ -149,6 +149,7 @@ def _call(
         held = held_seeds(frame)
         frame.emit(events.Call(frame.site(site.node), callee, on_self, held, tuple(bound)))
         _note_omitted_seed(frame, callee, bound, site, held)
+    if not frame.has_caller or frame.omits_seed:
         note_generators_passed(frame, site)
     _follow_loops(frame, callee, bound)
     passed_on = [name for name, (_, value) in bound.items() if value.const is not False]
@@ -194,7 +195,7 @@ def _follow_cargo(
     passing = Passing(frame)
     arguments = _private_lists(callee, bound)
     if cargo.holder.flags & OMITTED:
-        arguments = {key: _literal(value) for key, (_, value) in bound.items()}
+        arguments = {key: literal(value) for key, (_, value) in bound.items()}
     summary = passing.call(callee, arguments | {name: passing.stand_in(cargo, bound[name].node)})
     if summary is None:
         return UNKNOWN, []
@@ -267,15 +268,9 @@ def _note_omitted_seed(
         names = function.block.parameters
         for name in filter(vocabulary.is_seed_or_generator, function.block.optional):
             if not site.may_hide(name, names.index(name)):
-                given = tuple((key, _literal(value)) for key, (_, value) in bound.items())
+                given = tuple((key, literal(value)) for key, (_, value) in bound.items())
                 frame.emit(events.OmittedSeed(frame.site(site.node), function, name, given, held))
                 return
-
-
-def _literal(value: Value) -> Value:
-    if value.shape == "none" and not value.flags & OMITTED:
-        return Value(shape="none", flags=LITERAL, const=False)
-    return Value(flags=LITERAL, const=value.const) if type(value.const) is bool else UNKNOWN
 
 
 def _forwarded_to(frame: Frame, callee: Scope) -> list[Scope]:

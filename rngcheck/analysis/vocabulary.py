@@ -6,8 +6,9 @@ import re
 from functools import cache
 from typing import Literal
 
-# Numbers hash alike in every process. Text and most objects do not. "" is for what is not known.
-Hashing = Literal["fixed", "varying", ""]
+# Numbers hash alike in every process. Text and most objects do not. "either" is for what is
+# often text and often numbers, and "" for what is not known.
+Hashing = Literal["fixed", "varying", "either", ""]
 
 _SEED = re.compile(r"_*(?:[a-z0-9]+_)*?(?:seed|random_?seed)(?:_(?:val|value|num|number))?_?", re.I)
 _GENERATOR = re.compile(
@@ -23,6 +24,7 @@ _NOT_A_VALUE = re.compile(
     re.I,
 )
 _SEEDS_EVERYTHING = re.compile(r"seed_(?:everything|all)|(?:set|fix)_(?:\w+_)?seeds?")
+_OF_SEEDS = re.compile(r"seed|random_?state|reproducib|determinis", re.I)
 _SPAWNED = re.compile(r"(?:.*_)?(?:ss|stream|seed_?seq(?:uence)?|bit_?gen(?:erator)?)")
 _WORLD = re.compile(r"_*(?:state|world|world_state|model|env|environment|sim|simulation)")
 _OWNER = re.compile(
@@ -47,12 +49,20 @@ _NUMBER_NOUNS = re.compile(
     r"|(?:^|_)(?:idx|idc|ind|indice|ndim)s?(?:$|_)|inds$|^_*(?:n|num)_|^[ij]$",
     re.I,
 )
+# In the annotations of published packages, these name numbers about a quarter of the time or less.
 _TEXT_NOUNS = re.compile(
-    r"(?:name|key|col|column|label|path|file|dir|folder|url|ext|extension|suffix|prefix|pattern"
-    r"|field|attr|attribute|param|parameter|arg|var|variable|option|flag|tag|word|str|string|text"
-    r"|token|symbol|char|split|type|class|module|package|import|dep|dependencie|requirement|env"
-    r"|feature|metric|categorie|agent|obj|object|entrie|local|global|dict|version)"
-    r"(?:e?s)?(?:_?(?:set|list))?_?\d*$",
+    r"(?:name|key|col|column|path|file|dir|folder|url|uri|ext|extension|pattern|field|attr|attribute"
+    r"|param|parameter|arg|argument|variable|option|tag|word|str|string|text|symbol|type|module"
+    r"|package|import|dep|requirement|metric|agent|obj|object|local|global|version|format|identifier"
+    r"|func|function|method|plugin|command|prop|header|scheme|role|operator|backend|message|rule"
+    r"|resource|callback|handler|setting|dataset|title|spec|expr|expression"
+    r"|(?:suffix|prefix|alias)e?|(?:dependenc|propert|director|strateg)(?:y|ie))"
+    r"s?(?:_?(?:set|list))?_?\d*$",
+    re.I,
+)
+_TEXT_OR_NUMBER_NOUNS = re.compile(
+    r"(?:label|classe?|categorie|feature|split|token|char|flag|env|var|entrie|dict)"
+    r"s?(?:_?(?:set|list))?_?\d*$",
     re.I,
 )
 _LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|getLogger)", re.I)
@@ -78,6 +88,11 @@ def is_seed_or_generator(name: str) -> bool:
 
 def mentions_randomness(name: str) -> bool:
     return any(word in name.lower() for word in ("seed", "rng", "random"))
+
+
+@cache
+def speaks_of_seeds(name: str) -> bool:
+    return bool(_OF_SEEDS.search(name))
 
 
 def turns_draws_on(name: str) -> bool:
@@ -129,7 +144,15 @@ def is_index(name: str) -> bool:
 def hashing_named(name: str) -> Hashing:
     """Judge an element, or a collection of them, by the last word of its name."""
     name = re.sub("(?<=[a-z])(?=[A-Z])", "_", name)
-    return "fixed" if _NUMBER_NOUNS.search(name) else "varying" if _TEXT_NOUNS.search(name) else ""
+    if _NUMBER_NOUNS.search(name):
+        return "fixed"
+    if _TEXT_OR_NUMBER_NOUNS.search(name):
+        return "either"
+    return "varying" if _TEXT_NOUNS.search(name) else ""
+
+
+def measures_cost(name: str) -> bool:
+    return name.startswith(("perf_counter", "timeit", "profiler", "max_memory", "synchronize"))
 
 
 def is_sorting(name: str) -> bool:

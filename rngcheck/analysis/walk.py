@@ -20,7 +20,6 @@ from rngcheck.analysis.syntax import Tree, last_name
 from rngcheck.analysis.values import (
     EACH,
     GIVEN,
-    LITERAL,
     RESULT,
     UNKNOWN,
     Value,
@@ -28,6 +27,7 @@ from rngcheck.analysis.values import (
     derived,
     either,
     element_of,
+    literal,
     rebuilt,
     stored,
 )
@@ -110,8 +110,10 @@ def _bind_parameters(
         value = given.get(name)
         if value is None:
             default = defaults.get(name, UNKNOWN)
-            is_decided = frame.omits_seed and type(default.const) is bool
-            value = default._replace(flags=LITERAL) if is_decided else declared
+            decided = literal(default) if frame.omits_seed else UNKNOWN
+            value = (
+                declared if decided is UNKNOWN or vocabulary.is_seed_or_generator(name) else decided
+            )
         elif declared.has("set"):
             # The function knows that it takes a set, and reports its own uses.
             value = declared._replace(flags=value.flags, readings=value.readings)

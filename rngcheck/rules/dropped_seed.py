@@ -52,8 +52,9 @@ from collections.abc import Iterator
 
 from rngcheck.analysis import events
 from rngcheck.analysis.estimators import is_template
-from rngcheck.analysis.exposure import has_unknown_base, is_trial_run
+from rngcheck.analysis.exposure import has_unknown_base, is_benchmark, is_trial_run
 from rngcheck.analysis.fallbacks import fallbacks, unseeded_draws
+from rngcheck.analysis.late_seeds import is_retry, is_seeded_later
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.syntax import Site, called_name, path_of, spine
 from rngcheck.analysis.vocabulary import is_seed_or_generator, mentions_randomness
@@ -71,6 +72,8 @@ def check(seen: Observations) -> Iterator[Finding]:
     yield from _omissions(seen)
     yield from _unused(seen)
     for _, falsy in seen.of(events.FalsySeed):
+        if falsy.is_fixed and seen.is_in_package and not seen.options.strict:
+            continue
         written = f"if {falsy.expression}" if falsy.is_test else f"{falsy.expression} or ..."
         message = f"`{written}` treats the seed 0 as no seed"
         remedy = f"Test `{falsy.expression} is None`."
@@ -126,7 +129,13 @@ def _is_left_to_others(seen: Observations, scope: Scope, site: Site, api: Api) -
     is_inherited = not api.argument and scope.has_receiver and root in scope.block.parameters[:1]
     if (is_guessed or is_inherited) and has_unknown_base(seen.resolver, scope):
         return True  # it may be the framework's own object, which the framework seeds
-    return seen.is_seeded_by_package(api.state) or is_trial_run(site)
+    if api.name.startswith("torch.rand") and is_benchmark(seen.module):
+        return True
+    return (
+        seen.is_seeded_by_package(api.state)
+        or seen.is_seeded_nearby(api.state)
+        or is_trial_run(site)
+    )
 
 
 def _was_given_a_seed(seen: Observations, scope: Scope, api: Api) -> bool:
@@ -178,9 +187,18 @@ def _omissions(seen: Observations) -> Iterator[Finding]:
 
 
 def _can_be_seeded_later(seen: Observations, omission: events.OmittedSeed) -> bool:
-    owner = omission.callee.owner
-    if owner is None or omission.callee.name != "__init__":
+    callee, site = omission.callee, omission.site
+    owner = callee.owner
+    if is_retry(site) or (
+        callee.name == "seed"
+        and site.scope.name == "__init__"
+        and not any(map(is_seed_or_generator, site.scope.block.parameters))
+    ):
+        return True
+    if owner is None or callee.name != "__init__":
         return False
+    if seen.is_in_package and is_seeded_later(site):
+        return True
     bases = seen.resolver.library_bases(owner)
     apis = [seen.catalog.api(seen.catalog.member(base.path, "seed")) for base in bases]
     return any(api and api.anywhere for api in apis) or is_template(

@@ -8,6 +8,16 @@ from rngcheck.analysis.events import OrderLeak
 from rngcheck.analysis.exposure import is_internal, is_never_called
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.syntax import called_name, last_name
+from rngcheck.analysis.vocabulary import Hashing
+
+# The less is known of a set's elements, the more a use must matter to be worth a false alarm.
+_SEEN: set[uses.UseKind] = {"draw", "turn", "output", "error", "numbering"}
+_COUNTED: dict[Hashing, set[uses.UseKind]] = {
+    "varying": _SEEN | {"returned", "stored"},
+    "either": _SEEN,
+    "": {"draw"},
+    "fixed": set(),
+}
 
 
 def is_shown(seen: Observations, leak: OrderLeak) -> bool:
@@ -32,13 +42,17 @@ def _stays_inside(seen: Observations, leak: OrderLeak) -> bool:
 def _can_vary(seen: Observations, leak: OrderLeak) -> bool:
     """A set of numbers iterates alike on every run, and a package has many."""
     order, kind = leak.order, leak.use.kind
+    if leak.calls and order.origin.scope.module is not seen.module:
+        return False
+    if kind == "error" and called_name(leak.site.node) == "AssertionError":
+        return False
     if order.source != "a set":
         return kind != "pick"  # the folder mostly holds one match
     if order.elements in ("text", "shown", "given"):
-        return True
-    if order.elements == "number" or (kind == "pick" and order.elements != "object"):
-        return False  # most sets that are picked from hold ints, or one element by then
-    if hashing := hashing_of(seen.program, order):
-        return hashing == "varying"
-    drives_the_run = kind in ("output", "passed", "draw", "turn") and not order.nested
-    return order.elements == "object" or drives_the_run
+        return kind not in ("passed", "choice", "test")
+    if order.elements == "number" or (kind == "error" and leak.site.scope.is_private):
+        return False
+    hashing = hashing_of(seen.program, order)
+    if order.elements == "object" and hashing != "fixed":
+        hashing = "varying"
+    return kind in _COUNTED[hashing] and bool(hashing or not order.nested)

@@ -39,6 +39,7 @@ from rngcheck.analysis.events import ReadingUse
 from rngcheck.analysis.exposure import is_internal
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.scratch import names_scratch
+from rngcheck.analysis.syntax import last_name
 from rngcheck.analysis.values import Reading
 from rngcheck.findings import Finding, Kind
 from rngcheck.project.symbols import Variable
@@ -86,7 +87,13 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     if seen.is_in_package and is_internal(seen.resolver, use.site.scope):
         return seen.options.strict and (reading.mixed or not is_identity)
     if not is_identity:
-        return holder is None or is_public or seen.is_for_importers(holder) or seen.options.strict
+        is_hidden = use.reach == "stored" and last_name(use.site.node).startswith("_")
+        return (
+            (holder is None and not is_hidden)
+            or is_public
+            or seen.is_for_importers(holder)
+            or seen.options.strict
+        )
     # An address or a hash is mostly a key. Text that shows one is meant to be seen.
     is_shown = reading.mixed and use.is_plain and "hash" not in scopes[0]
     is_handed_out = use.reach == "returned" and (holder is None or not seen.is_in_package)
