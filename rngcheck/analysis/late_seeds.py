@@ -1,4 +1,4 @@
-"""Calls that leave a seed out on purpose, because it arrives another way."""
+"""Calls that leave a seed out on purpose, because it arrives another way or is not needed."""
 
 from __future__ import annotations
 
@@ -13,6 +13,11 @@ from rngcheck.analysis.vocabulary import is_seed_or_generator
 def is_seeded_later(site: Site) -> bool:
     """Say whether what a call makes is then handed to some code together with a seed."""
     return site.node in _handed_on_with_a_seed(site.tree)
+
+
+def is_candidate(site: Site) -> bool:
+    """Say whether an object is made in a list of options, of which few ever draw."""
+    return site.node in _listed(site.tree)
 
 
 def is_retry(site: Site) -> bool:
@@ -38,13 +43,10 @@ def _handed_on_with_a_seed(tree: Tree) -> set[cst.CSTNode]:
     paths = set(map(path_of, handed)) - {None}
     # Backwards through the scope, so that `a = Thing(); b = a` is followed from `b`.
     for node in nodes:
-        if type(node) is cst.Assign or type(node) is cst.AnnAssign:
-            targets = (
-                [t.target for t in node.targets] if type(node) is cst.Assign else [node.target]
-            )
-            if node.value and paths.intersection(map(path_of, targets)):
-                handed.append(node.value)
-                paths |= {path_of(node.value)} - {None}
+        value = getattr(node, "value", None)
+        if value and paths.intersection(map(path_of, _targets(node))):
+            handed.append(value)
+            paths |= {path_of(value)} - {None}
     for node in handed:
         if type(node) is cst.IfExp:
             handed += (node.body, node.orelse)
@@ -53,11 +55,23 @@ def _handed_on_with_a_seed(tree: Tree) -> set[cst.CSTNode]:
     return {node for node in handed if type(node) is cst.Call}
 
 
+def _targets(node: cst.CSTNode) -> list[cst.CSTNode]:
+    if isinstance(node, cst.Assign):
+        return [each.target for each in node.targets]
+    return [node.target] if isinstance(node, cst.AnnAssign) else []
+
+
+@lru_cache(maxsize=16)
+def _listed(tree: Tree) -> set[cst.CSTNode]:
+    tables = [node for node in descendants(tree.root) if isinstance(node, cst.List | cst.Dict)]
+    return {each.value for table in tables if len(table.elements) > 1 for each in table.elements}
+
+
 @lru_cache(maxsize=16)
 def _retries(tree: Tree) -> set[cst.CSTNode]:
     found: set[cst.CSTNode] = set()
-    for node in descendants(tree.root):
-        for handler in node.handlers if type(node) is cst.Try else ():
+    for node in (node for node in descendants(tree.root) if isinstance(node, cst.Try)):
+        for handler in node.handlers:
             if last_name(handler.type) == "TypeError":
                 tried = [c for c in descendants(node.body) if type(c) is cst.Call]
                 names = {called_name(call) for call in tried if _passes_a_seed(call)}

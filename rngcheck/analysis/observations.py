@@ -20,7 +20,6 @@ _SEEDING_DEPTH = 2
 FRESH = ""
 # The state of a draw that is only supposed, in code that cannot be followed.
 UNSEEN = "?"
-_GLOBAL_STATES = ("random", "numpy", "torch")
 
 
 class Observations:
@@ -78,16 +77,16 @@ class Observations:
         if state == FRESH:
             return False
         if state == UNSEEN:
-            return bool(self._first_seeds(scope))
+            return bool(self.first_seeds(scope))
         if self.options.seeded_globals or state in self._seeded_anywhere:
             return True
         is_global = state != events.ALL_STATES and "." not in state
         if is_global and self.is_seeded(events.ALL_STATES, scope, event):
             return True
         body = self.module.scopes[0]
-        if scope is not body and state in self._first_seeds(body):
+        if scope is not body and state in self.first_seeds(body):
             return True
-        first = self._first_seeds(scope).get(state)
+        first = self.first_seeds(scope).get(state)
         return first is not None and first < self._place(scope, event)
 
     def may_draw(self, api: Api | None) -> bool:
@@ -119,28 +118,6 @@ class Observations:
         runs = events.Call | events.GlobalDraw | events.LibraryDraw
         return not any(isinstance(event, runs) for event in self.events_in(body))
 
-    def is_seeded_by_package(self, state: str) -> bool:
-        """Say whether the module's package offers its users one call that seeds global states."""
-        depth = self.resolver.modules.dotted_name(self.module).count(".") + self.module.is_package
-        top = self.resolver.modules.imported(self.module, depth, "") if depth else None
-        offered = [*top.scopes[0].block.imports, *top.scopes[0].children] if top else []
-        return state in _GLOBAL_STATES and any(map(vocabulary.seeds_everything, offered))
-
-    def is_seeded_by_class(self, state: str, scope: Scope) -> bool:
-        """Say whether another method of a method's class, or of its ancestors, seeds a state."""
-        return bool(scope.owner and self._seeds_by_class(state, scope.owner, scope))
-
-    def _seeds_by_class(self, state: str, cls: Scope, but: Scope | None = None) -> bool:
-        bases = self.resolver.lineage(cls) if state else ()
-        methods = [m for b in bases if isinstance(b, Scope) for m, *_ in b.children.values()]
-        seeders = [method for method in methods if method is not but and _speaks_of_seeds(method)]
-        return any({state, events.ALL_STATES} & {*self._first_seeds(m)} for m in seeders)
-
-    def is_seeded_nearby(self, state: str) -> bool:
-        """Say whether the module has a class that seeds a global state."""
-        classes = [scope for scope in self.module.scopes if scope.is_class]
-        return any(self._seeds_by_class(state, cls) for cls in classes)
-
     @cached_property
     def _seeded_anywhere(self) -> set[str | None]:
         return {_seeds(event) for _, event in self.of(events.Seeding) if event.api.anywhere}
@@ -150,7 +127,8 @@ class Observations:
             self._places[scope] = {id(e): i for i, e in enumerate(self.events_in(scope))}
         return self._places[scope][id(event)]
 
-    def _first_seeds(self, scope: Scope) -> dict[str, int]:
+    def first_seeds(self, scope: Scope) -> dict[str, int]:
+        """Return the states that a scope seeds, each with its place among the events."""
         if scope not in self._seeded:
             found = self._seeded[scope] = {}
             for place, event in enumerate(self.events_in(scope)):
@@ -164,7 +142,7 @@ class Observations:
         elif isinstance(event, events.Call) and event.passed and _is_seeded_block(event.callee):
             yield "numpy"
         elif isinstance(event, events.Call) and depth:
-            if not _speaks_of_seeds(event.callee):
+            if not speaks_of_seeds(event.callee):
                 return
             inner = self.events_in(event.callee)
             # `set_seed()` or `load(seed)` counts. A `main` that seeds and then runs does not.
@@ -218,7 +196,7 @@ def _seeds(event: events.Seeding) -> str | None:
     )
 
 
-def _speaks_of_seeds(scope: Scope) -> bool:
+def speaks_of_seeds(scope: Scope) -> bool:
     block = scope.block
     return any(map(vocabulary.speaks_of_seeds, block.names + block.attributes))
 

@@ -51,28 +51,27 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rngcheck.analysis import events
-from rngcheck.analysis.estimators import is_template
-from rngcheck.analysis.exposure import has_unknown_base, is_benchmark, is_trial_run
 from rngcheck.analysis.fallbacks import fallbacks, unseeded_draws
-from rngcheck.analysis.late_seeds import is_retry, is_seeded_later
 from rngcheck.analysis.observations import Observations
-from rngcheck.analysis.syntax import Site, called_name, path_of, spine
+from rngcheck.analysis.syntax import called_name
 from rngcheck.analysis.vocabulary import is_seed_or_generator, mentions_randomness
 from rngcheck.catalog.schema import Api
 from rngcheck.findings import Finding, Step
 from rngcheck.project.modules import Scope
 from rngcheck.rules import fixes
+from rngcheck.rules.seed_evidence import AnyDraw, Doubts
 from rngcheck.rules.wording import finding, step
 
 _OTHER_RULES = ("random", "numpy")
 
 
 def check(seen: Observations) -> Iterator[Finding]:
-    yield from _library_draws(seen)
-    yield from _omissions(seen)
+    doubts = None if seen.options.strict else Doubts(seen)
+    yield from _library_draws(seen, doubts)
+    yield from _omissions(seen, doubts)
     yield from _unused(seen)
-    for _, falsy in seen.of(events.FalsySeed):
-        if falsy.is_fixed and seen.is_in_package and not seen.options.strict:
+    for scope, falsy in seen.of(events.FalsySeed):
+        if doubts and doubts.about_zero(scope, falsy):
             continue
         written = f"if {falsy.expression}" if falsy.is_test else f"{falsy.expression} or ..."
         message = f"`{written}` treats the seed 0 as no seed"
@@ -80,8 +79,8 @@ def check(seen: Observations) -> Iterator[Finding]:
         yield finding(falsy.site, "RNG007", "falsy-seed", message, remedy)
 
 
-def _library_draws(seen: Observations) -> Iterator[Finding]:
-    draws: list[tuple[Scope, events.GlobalDraw | events.LibraryDraw]] = [
+def _library_draws(seen: Observations, doubts: Doubts | None) -> Iterator[Finding]:
+    draws: list[tuple[Scope, AnyDraw]] = [
         *((s, d) for s, d in seen.of(events.GlobalDraw) if d.api.state not in _OTHER_RULES),
         *((s, d) for s, d in seen.of(events.LibraryDraw) if not d.excused),
     ]
@@ -91,10 +90,7 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
             continue
         if seen.is_seeded(api.state, scope, draw) or not seen.may_draw(api):
             continue
-        is_left = not draw.held and _is_left_to_others(seen, scope, draw.site, api)
-        is_left = is_left or seen.is_seeded_by_class(api.state, scope)
-        is_left = is_left or (api.any_receiver and _may_set_attribute(draw.site, api.argument))
-        if not seen.options.strict and (is_left or is_template(draw.site, api.argument)):
+        if doubts and doubts.about_draw(scope, draw):
             continue
         held = next((seed for seed in draw.held if seed.family in api.accepts), None)
         if api.argument:
@@ -107,37 +103,6 @@ def _library_draws(seen: Observations) -> Iterator[Finding]:
         yield finding(draw.site, "RNG007", "library-draw", message, remedy, fix=fix)
 
 
-def _may_set_attribute(site: Site, name: str) -> bool:
-    """A frozen distribution can also be seeded by `self.dist.random_state = rng`."""
-    scope = site.scope
-    root = [*spine(site.node)][-1]
-    around = scope.owner if scope.owner and root in scope.block.parameters[:1] else scope
-    return root not in scope.module.scopes[0].block.imports and name in around.members_named
-
-
-def _is_left_to_others(seen: Observations, scope: Scope, site: Site, api: Api) -> bool:
-    """Say whether a draw with no seed at hand may be seeded elsewhere, or need no seed."""
-    if seen.is_left_to_the_program(api):
-        return True
-    if not seen.is_in_package:
-        return False
-    root = [*spine(site.node)][-1]
-    receiver = path_of(getattr(getattr(site.node, "func", None), "value", None))
-    if not api.argument and receiver in scope.block.parameters[scope.has_receiver :]:
-        return True  # an object with a generator of its own is for its giver to seed
-    is_guessed = api.any_receiver and root not in seen.module.scopes[0].block.imports
-    is_inherited = not api.argument and scope.has_receiver and root in scope.block.parameters[:1]
-    if (is_guessed or is_inherited) and has_unknown_base(seen.resolver, scope):
-        return True  # it may be the framework's own object, which the framework seeds
-    if api.name.startswith("torch.rand") and is_benchmark(seen.module):
-        return True
-    return (
-        seen.is_seeded_by_package(api.state)
-        or seen.is_seeded_nearby(api.state)
-        or is_trial_run(site)
-    )
-
-
 def _was_given_a_seed(seen: Observations, scope: Scope, api: Api) -> bool:
     """Say whether a parameter holds a seed that reaches no generator."""
     seeds = filter(is_seed_or_generator, scope.block.parameters)
@@ -147,7 +112,7 @@ def _was_given_a_seed(seen: Observations, scope: Scope, api: Api) -> bool:
     return any(name not in scope.block.names for name in seeds)
 
 
-def _omissions(seen: Observations) -> Iterator[Finding]:
+def _omissions(seen: Observations, doubts: Doubts | None) -> Iterator[Finding]:
     callers = {call.callee: call for _, call in seen.of(events.Call) if call.held}
     # A private helper that was never offered its caller's seed drops it just the same.
     helpers = [callee for callee in callers if callee.is_private and callee.module is seen.module]
@@ -159,12 +124,11 @@ def _omissions(seen: Observations) -> Iterator[Finding]:
         owner = omission.callee.owner
         if owner and not seen.may_draw(seen.roles.with_role(owner, "library-draw")):
             continue
-        if not seen.options.strict and _can_be_seeded_later(seen, omission):
+        if doubts and doubts.about_omission(omission):
             continue
         held = omission.held or (caller.held if caller else ())
         states = fallbacks(seen, omission) if held else []
-        if not seen.options.strict:
-            states = [pair for pair in states if not seen.is_seeded_by_class(pair[0], scope)]
+        states = [pair for pair in states if not (doubts and doubts.about_state(scope, pair[0]))]
         causes = [site for state, site in states if not seen.is_seeded(state, scope, omission)]
         if not causes:
             continue
@@ -184,26 +148,6 @@ def _omissions(seen: Observations) -> Iterator[Finding]:
         fix = fixes.pass_seed(omission.site, name, same[0] if same else None)
         remedy = f"Pass `{name}` on from `{seed.expression}`."
         yield finding(omission.site, "RNG007", "omitted-seed", message, remedy, trace, fix)
-
-
-def _can_be_seeded_later(seen: Observations, omission: events.OmittedSeed) -> bool:
-    callee, site = omission.callee, omission.site
-    owner = callee.owner
-    if is_retry(site) or (
-        callee.name == "seed"
-        and site.scope.name == "__init__"
-        and not any(map(is_seed_or_generator, site.scope.block.parameters))
-    ):
-        return True
-    if owner is None or callee.name != "__init__":
-        return False
-    if seen.is_in_package and is_seeded_later(site):
-        return True
-    bases = seen.resolver.library_bases(owner)
-    apis = [seen.catalog.api(seen.catalog.member(base.path, "seed")) for base in bases]
-    return any(api and api.anywhere for api in apis) or is_template(
-        omission.site, omission.parameter
-    )
 
 
 def _unused(seen: Observations) -> Iterator[Finding]:
