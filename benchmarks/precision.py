@@ -12,13 +12,13 @@ from typing import Any
 
 from benchmarks import tools
 from benchmarks.releases import count_lines, python_files, release
+from rngcheck.project.modules import is_for_tests
 
 Row = dict[str, Any]
 
 
 def is_test(path: str) -> bool:
-    *folders, name = path.split("/")
-    return name.startswith("test_") or name == "conftest.py" or bool({"test", "tests"} & {*folders})
+    return any(map(is_for_tests, path.split("/")))
 
 
 def draw(pins: list[str], codes: list[str], size: int, seed: int, with_tests: bool) -> list[Row]:

@@ -25,6 +25,7 @@ from rngcheck.analysis.values import (
     LITERAL,
     OMITTED,
     SINGLE,
+    SUPPLIED,
     UNKNOWN,
     Order,
     Value,
@@ -185,7 +186,8 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
     different: Layer | None = {}
     if last_name(nodes[1]) == "None":
         is_none = left.flags & OMITTED or (left.flags & LITERAL and left.shape == "none")
-        same, different = _absence(nodes[0]), None if is_none else {}
+        same = None if left.const is SUPPLIED else _absence(nodes[0])
+        different = None if is_none else {}
         result = derived(left, shape="number")._replace(readings=())
     elif left.flags & LITERAL and type(left.const) is str and type(right.const) is str:
         same, different = ({}, None) if left.const == right.const else (None, {})

@@ -10,6 +10,7 @@ from functools import lru_cache
 import libcst as cst
 
 from rngcheck.analysis import vocabulary
+from rngcheck.analysis.late_seeds import calls_behind
 from rngcheck.analysis.syntax import Site, Tree, called_name, descendants, path_of
 from rngcheck.project.modules import Scope
 
@@ -20,19 +21,37 @@ def is_template(site: Site, seed_parameter: str) -> bool:
     is_class = name[:1].isupper() and not vocabulary.is_splitter(name)
     if not is_class or seed_parameter != "random_state":
         return False
-    if site.scope.is_class or site.node in _given_to_ensembles(site.tree):
+    if site.scope.is_class or site.node in _never_fitted(site.tree):
         return True
     is_reseeded, is_fitted = _treatment(_widest(site.scope))
     return is_reseeded or not (is_fitted or site.node in _returned(site.tree))
 
 
+def is_unfitted(made: Site, call: Site) -> bool:
+    """Say whether a factory only makes an estimator, and its caller fits none."""
+    name = called_name(made.node)
+    words = (*made.scope.block.attributes, *call.scope.block.attributes)
+    is_estimator = name[:1].isupper() and not vocabulary.mentions_randomness(name)
+    is_estimator = is_estimator and "sklearn" in made.scope.module.packages
+    return (
+        is_estimator
+        and not vocabulary.is_splitter(name)
+        and not any(map(vocabulary.fits_an_estimator, words))
+    )
+
+
 @lru_cache(maxsize=16)
-def _given_to_ensembles(tree: Tree) -> set[cst.CSTNode]:
-    """`Ensemble(Tree())` seeds the trees that it makes."""
-    calls = [node for node in descendants(tree.root) if type(node) is cst.Call]
-    return {
+def _never_fitted(tree: Tree) -> set[cst.CSTNode]:
+    """`Ensemble(Tree())` seeds the trees that it makes, and `tree.tree_ = ...` fills a shell."""
+    nodes = list(descendants(tree.root))
+    calls = [node for node in nodes if type(node) is cst.Call]
+    found: list[cst.CSTNode] = [
         a.value for call in calls if vocabulary.is_ensemble(called_name(call)) for a in call.args
-    }
+    ]
+    found += [node.default for node in nodes if type(node) is cst.Param and node.default]
+    targets = [node.target for node in nodes if type(node) is cst.AssignTarget]
+    found += [t.value for t in targets if type(t) is cst.Attribute and t.attr.value.endswith("_")]
+    return calls_behind(found, nodes)
 
 
 def _widest(scope: Scope) -> Scope:

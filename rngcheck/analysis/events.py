@@ -63,6 +63,11 @@ class Seeding(NamedTuple):
     streams: tuple[Stream, ...]  # empty when it seeds `api.state`
     seeding: str  # as for a Stream
 
+    @property
+    def state(self) -> str | None:
+        """The global state that it fixes, if any."""
+        return None if self.seeding in ("none", "fallback") else self.api.state or None
+
 
 class LibraryDraw(NamedTuple):
     site: Site

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import libcst as cst
 
-from rngcheck.analysis.syntax import Site, Tree, called_name, descendants, last_name, path_of
+from rngcheck.analysis.program import Program
+from rngcheck.analysis.syntax import Site, Tree, called_name, descendants, last_name, path_of, spine
 from rngcheck.analysis.vocabulary import is_seed_or_generator
 
 
@@ -18,6 +19,15 @@ def is_seeded_later(site: Site) -> bool:
 def is_candidate(site: Site) -> bool:
     """Say whether an object is made in a list of options, of which few ever draw."""
     return site.node in _listed(site.tree)
+
+
+def is_only_kept(program: Program, site: Site) -> bool:
+    """Say whether an object goes into an attribute on which its class calls no method."""
+    owner, name = site.scope.owner, _attributes(site.tree).get(site.node)
+    if owner is None or name is None:
+        return False
+    users = [m for same in owner.children.values() for m in same if name in m.block.own]
+    return not any(name in _receivers(program.tree(user)) for user in users)
 
 
 def is_retry(site: Site) -> bool:
@@ -40,6 +50,12 @@ def _handed_on_with_a_seed(tree: Tree) -> set[cst.CSTNode]:
             handed += [arg.value for arg in node.args]
         elif type(node) is cst.AssignTarget and is_seed_or_generator(last_name(node.target)):
             handed += [node.target.value] if type(node.target) is cst.Attribute else []
+    return calls_behind(handed, nodes)
+
+
+def calls_behind(expressions: list[cst.CSTNode], nodes: list[cst.CSTNode]) -> set[cst.CSTNode]:
+    """Return the calls, among a scope's nodes, whose results these expressions may stand for."""
+    handed = list(expressions)
     paths = set(map(path_of, handed)) - {None}
     # Backwards through the scope, so that `a = Thing(); b = a` is followed from `b`.
     for node in nodes:
@@ -59,6 +75,18 @@ def _targets(node: cst.CSTNode) -> list[cst.CSTNode]:
     if isinstance(node, cst.Assign):
         return [each.target for each in node.targets]
     return [node.target] if isinstance(node, cst.AnnAssign) else []
+
+
+@lru_cache(maxsize=16)
+def _attributes(tree: Tree) -> dict[cst.CSTNode, str]:
+    pairs = [(n, target) for n in descendants(tree.root) for target in _targets(n)]
+    return {getattr(n, "value", n): t.attr.value for n, t in pairs if isinstance(t, cst.Attribute)}
+
+
+@lru_cache(maxsize=16)
+def _receivers(tree: Tree) -> set[str]:
+    """Return the names along everything that a scope calls."""
+    return {n for node in descendants(tree.root) if type(node) is cst.Call for n in spine(node)}
 
 
 @lru_cache(maxsize=16)

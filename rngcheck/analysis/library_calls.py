@@ -183,7 +183,10 @@ def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Va
         return None
     keeps_seed = site.receiver is not None and site.receiver.value.const is SEEDED
     # The seed's position differs from one distribution to the next.
-    is_passed = any(vocabulary.is_generator(last_name(node)) for node, _ in site.positional)
+    is_passed = any(
+        vocabulary.is_seed_or_generator(last_name(node)) or streams_of(value)
+        for node, value in site.positional
+    )
     is_seeded = keeps_seed or (is_passed and api.any_receiver)
     seeding = "given" if is_seeded else _seeding(frame, api, site)
     if seeding in ("none", "fallback"):

@@ -100,7 +100,7 @@ class Observations:
 
     def seeds_somewhere(self, state: str) -> bool:
         return any(
-            _seeds(event) in (state, events.ALL_STATES) for _, event in self.of(events.Seeding)
+            event.state in (state, events.ALL_STATES) for _, event in self.of(events.Seeding)
         )
 
     @cached_property
@@ -120,7 +120,7 @@ class Observations:
 
     @cached_property
     def _seeded_anywhere(self) -> set[str | None]:
-        return {_seeds(event) for _, event in self.of(events.Seeding) if event.api.anywhere}
+        return {event.state for _, event in self.of(events.Seeding) if event.api.anywhere}
 
     def _place(self, scope: Scope, event: Event) -> int:
         if scope not in self._places:
@@ -137,7 +137,7 @@ class Observations:
         return self._seeded[scope]
 
     def _states_seeded_by(self, event: Event, depth: int) -> Iterator[str]:
-        if isinstance(event, events.Seeding) and (state := _seeds(event)):
+        if isinstance(event, events.Seeding) and (state := event.state):
             yield state
         elif isinstance(event, events.Call) and event.passed and _is_seeded_block(event.callee):
             yield "numpy"
@@ -188,12 +188,6 @@ class Observations:
         for _, given in self.of(events.GivenToAgent):
             found[given.site] = (given.agent, given.stream)
         return {site: pair for site, pair in found.items() if pair[1].seeding != "spawned"}
-
-
-def _seeds(event: events.Seeding) -> str | None:
-    return (
-        event.api.state if event.seeding not in ("none", "fallback") and event.api.state else None
-    )
 
 
 def speaks_of_seeds(scope: Scope) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from rngcheck.analysis.events import Context, Summary
+from rngcheck.analysis.events import ALL_STATES, Context, Seeding, Summary
 from rngcheck.analysis.keeping import kept
 from rngcheck.analysis.relevance import TRIGGERS, Relevance, writers
 from rngcheck.analysis.roles import Roles
@@ -25,9 +25,10 @@ from rngcheck.analysis.values import (
     join_all,
     within,
 )
+from rngcheck.analysis.vocabulary import SEEDING_CALL, is_seeding_call
 from rngcheck.analysis.walk import walk
 from rngcheck.options import AnalysisOptions
-from rngcheck.project.modules import Scope
+from rngcheck.project.modules import Module, Scope
 from rngcheck.project.reliance import Mask, remembered
 from rngcheck.project.symbols import External, Resolver, Variable
 
@@ -83,6 +84,18 @@ class Program:
 
     def summary(self, scope: Scope, context: Context = NO_CONTEXT, fuel: int = FUEL) -> Summary:
         return self._summary(scope, context, fuel)
+
+    @remembered
+    def is_seeded_in(self, package: Module, state: str) -> bool:
+        """Say whether any code of a package seeds a global state."""
+        modules = self.resolver.modules.within(package)
+        scopes = (s for module in modules if module.matches(SEEDING_CALL) for s in module.scopes)
+        return any(
+            isinstance(event, Seeding) and event.state in (state, ALL_STATES)
+            for scope in scopes
+            if any(map(is_seeding_call, scope.block.names + scope.block.attributes))
+            for event in self.summary(scope).events
+        )
 
     @remembered
     def _summary(self, scope: Scope, context: Context, fuel: int) -> Summary:

@@ -27,12 +27,9 @@ class Seeders:
         return bool(state) and _covers(self._states_in_reach, state)
 
     def in_package(self, state: str) -> bool:
-        """Say whether the module's package offers its users one call that seeds global states."""
-        module, modules = self._seen.module, self._seen.resolver.modules
-        depth = modules.dotted_name(module).count(".") + module.is_package
-        top = modules.imported(module, depth, "") if depth else None
-        offered = [*top.scopes[0].block.imports, *top.scopes[0].children] if top else []
-        return state in _GLOBAL_STATES and any(map(vocabulary.seeds_everything, offered))
+        """Say whether any code of the module's package seeds a state."""
+        package = self._seen.resolver.modules.top_package(self._seen.module)
+        return state in _GLOBAL_STATES and self._seen.program.is_seeded_in(package, state)
 
     @cached_property
     def _states_in_reach(self) -> set[str]:

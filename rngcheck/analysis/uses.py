@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 UseKind = Literal[
     "output",
+    "key",  # of a table, by `hash()`
     "error",
     "returned",
     "stored",
@@ -14,8 +15,8 @@ UseKind = Literal[
     "turn",  # it shifts draws or steps from one element to another
     "numbering",
     "pick",  # of one element
-    "choice",  # among several, or between ways to go on
-    "test",
+    "choice",  # among several
+    "test",  # it steers the code, in a way that is not followed
     "arithmetic",
 ]
 
@@ -37,7 +38,7 @@ class Use(NamedTuple):
 PRINTED = Use("output", "is printed")
 WRITTEN = Use("output", "is written by `{}`")
 ARCHIVED = Use("output", "is written to an archive")
-HASHED = Use("output", "is hashed")
+HASHED = Use("key", "is hashed")
 RAISED = Use("error", "shows in an exception")
 RETURNED = Use("returned", "is returned")
 RETURNED_BY = Use("returned", "is returned by `{}`")
@@ -54,7 +55,7 @@ MATCHED = Use("pick", "decides which match is returned")
 OVERWRITTEN = Use("choice", "decides which write comes last")
 TIED = Use("choice", "decides which of the tied is picked")
 TAKEN = Use("choice", "decides which elements are taken")
-ITERATED = Use("choice", "decides what is iterated")
+ITERATED = Use("test", "decides what is iterated")
 COLLECTED = Use("choice", "decides what a set holds")
 FIRST_ERROR = Use("choice", "decides which error comes first")
 BRANCHED = Use("test", "decides a branch")

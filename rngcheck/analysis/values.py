@@ -147,10 +147,11 @@ class Marker(Enum):
     SEEDED = "made with a seed of its own, as a frozen distribution is"
     EACH = "the very element of the caller's loop"
     POSITION = "an element's place in its sequence"
+    SUPPLIED = "an argument that the caller passes, and so is taken not to be None"
     SUBFOLDERS = "the list that steers a walk"
 
 
-SINGLE, PAIR, DEFAULTING, PREFILLED, SEEDED, EACH, POSITION, SUBFOLDERS = Marker
+SINGLE, PAIR, DEFAULTING, PREFILLED, SEEDED, EACH, POSITION, SUPPLIED, SUBFOLDERS = Marker
 
 
 def union(first: tuple[_T, ...], second: tuple[_T, ...]) -> tuple[_T, ...]:
@@ -232,7 +233,8 @@ def literal(value: Value) -> Value:
     """Return what a callee's tests can rely on of an argument."""
     if value.shape == "none" and not value.flags & OMITTED:
         return Value(shape="none", flags=LITERAL, const=False)
-    return Value(flags=LITERAL, const=value.const) if type(value.const) in (bool, str) else UNKNOWN
+    is_literal = type(value.const) in (bool, str)
+    return Value(flags=LITERAL, const=value.const) if is_literal else Value(const=SUPPLIED)
 
 
 def as_key(value: Value) -> Value:

@@ -24,6 +24,7 @@ _NOT_A_VALUE = re.compile(
     re.I,
 )
 _SEEDS_EVERYTHING = re.compile(r"seed_(?:everything|all)|(?:set|fix)_(?:\w+_)?seeds?")
+SEEDING_CALL = re.compile(r"seed(?:s|_everything|_all)?\(")
 _OF_SEEDS = re.compile(r"seed|random_?state|reproducib|determinis", re.I)
 _SPAWNED = re.compile(r"(?:.*_)?(?:ss|stream|seed_?seq(?:uence)?|bit_?gen(?:erator)?)")
 _WORLD = re.compile(r"_*(?:state|world|world_state|model|env|environment|sim|simulation)")
@@ -35,7 +36,7 @@ _SWITCH = re.compile(r"(?<!non)(?<!non_)(?:reproducible|deterministic)", re.I)
 # A bare `temp` is as likely to be a temperature.
 _SCRATCH = re.compile(
     r"(?<![a-z])(?:tmp|te?mp(?:orary|_?(?:dir|file|path|name)))(?![a-z])"
-    r"|scratch|cache_?dir|stag(?:e-|ing)|backup|\.(?:bak|lock|part|temp)\b",
+    r"|gettempdir|mkdtemp|scratch|cache_?dir|stag(?:e-|ing)|backup|\.(?:bak|lock|part|temp)\b",
     re.I,
 )
 _SORTING = re.compile(r"_*(?:natural_|nat|safe_)?sort|ordered$")
@@ -101,6 +102,10 @@ def turns_draws_on(name: str) -> bool:
 
 def seeds_everything(name: str) -> bool:
     return bool(_SEEDS_EVERYTHING.fullmatch(name))
+
+
+def is_seeding_call(name: str) -> bool:
+    return bool(SEEDING_CALL.search(f"{name}("))
 
 
 def is_spawned(name: str) -> bool:

@@ -112,7 +112,7 @@ def _bind_parameters(
             default = defaults.get(name, UNKNOWN)
             decided = literal(default) if frame.omits_seed else UNKNOWN
             value = (
-                declared if decided is UNKNOWN or vocabulary.is_seed_or_generator(name) else decided
+                declared if not decided.flags or vocabulary.is_seed_or_generator(name) else decided
             )
         elif declared.has("set"):
             # The function knows that it takes a set, and reports its own uses.

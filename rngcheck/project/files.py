@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 import marshal
+import os
 from collections.abc import Mapping
 from functools import reduce
 from operator import or_
 
 from rngcheck.errors import SourceError
-from rngcheck.project.ledger import ABSENT, Answers, Ledger, stamp_of
+from rngcheck.project.ledger import ABSENT, Answers, Ledger, names_in, stamp_of
 from rngcheck.project.outline import Block, outline
 from rngcheck.project.parsing import outline_text
 from rngcheck.project.reliance import Reliance
@@ -38,6 +39,13 @@ class Files:
         if found:
             self.rest_on(path)
         return found
+
+    def entries(self, folder: str) -> list[str]:
+        """Return the sorted names in a folder. Whoever asks rests on which there are."""
+        listing = os.path.join(folder, os.curdir)
+        self._note(listing)
+        self.rest_on(listing)
+        return names_in(folder)
 
     def rest_on(self, path: str) -> None:
         self.reliance.files |= self._known.mask_of(path)

@@ -40,7 +40,16 @@ def _status(path: str) -> Stamp:
     return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
+def names_in(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
 def _digest(path: str) -> int:
+    if os.path.isdir(path):
+        return zlib.crc32(os.fsencode(os.sep.join(names_in(path))))
     try:
         with open(path, "rb") as file:
             return zlib.crc32(file.read())

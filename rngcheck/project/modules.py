@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from rngcheck.errors import SourceError
@@ -107,6 +108,13 @@ class Module:
         targets = [t for s in self.scopes for same in s.block.imports.values() for t in same]
         return tuple({name.partition(".")[0]: None for level, name, _ in targets if not level})
 
+    def matches(self, pattern: re.Pattern[str]) -> bool:
+        """Search the text, which costs far less than an outline."""
+        try:
+            return bool(pattern.search(self._files.text(self.path)))
+        except SourceError:
+            return False
+
     @cached_property
     def lines(self) -> list[str]:
         return self._files.text(self.path).split("\n")
@@ -148,6 +156,21 @@ class Modules:
             found = found and self.submodule(found, name)
         return found
 
+    def top_package(self, module: Module) -> Module:
+        name = self.dotted_name(module).partition(".")[0]
+        return self.at(os.path.join(self._package_root(module), name, _INIT))
+
+    def within(self, package: Module) -> Iterator[Module]:
+        """Yield the modules of a package and of its subpackages, without their tests."""
+        for name in self.files.entries(package.folder):
+            path = os.path.join(package.folder, name)
+            if is_for_tests(name):
+                continue
+            if name.endswith(".py"):
+                yield self.at(path)
+            elif name.isidentifier() and name != "__pycache__" and not os.path.islink(path):
+                yield from self.within(self.at(os.path.join(path, _INIT)))
+
     @remembered
     def submodule(self, package: Module, name: str) -> Module | None:
         return self._search([package.folder], name) if package.is_package else None
@@ -188,6 +211,13 @@ class Modules:
         folders = _ancestors(module.folder)
         plain = (folder for folder in folders if not self.files.exists(os.path.join(folder, _INIT)))
         return next(plain, folders[-1])
+
+
+def is_for_tests(name: str) -> bool:
+    stem = name.removesuffix(".py")
+    return (
+        stem in ("test", "tests", "conftest") or stem.startswith("test_") or stem.endswith("_test")
+    )
 
 
 def _ancestors(folder: str) -> list[str]:

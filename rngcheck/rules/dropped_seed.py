@@ -36,14 +36,20 @@ def town(n, seed):
     return nx.erdos_renyi_graph(n, 0.2, seed=rng), wealth(n, rng)
 ```
 
+Left alone: a call whose other arguments switch its draws off.
+
 Left to `--strict`: a draw from a global state that another method of the class seeds; a torch draw
 outside a script with no seed at hand, because a torch program seeds once for all its modules; an
 estimator that is not seen to be fitted, or whose owner clones and seeds it; a Gymnasium space that
-is only made; and any other unused seed parameter. In a package, also:
+is only made; a bare `reset()`; and any other unused seed parameter. In a package, also:
 
-- a draw with no seed at hand, if the package offers a `seed_everything`, if it is in a module's
-  demo that names no seed, or if its object is a parameter or may be an unknown framework's;
-- an omitted seed that is not seen to reach a draw, or whose object can be seeded later.
+- a draw from a global state that a class of the module, or a helper that it imports, seeds;
+- a draw with no seed at hand, if any module of the package but its tests seeds that global state,
+  if it is in a demo or a benchmark, or if its object is a parameter or may be a framework's;
+- a sample of an observation space, and `rvs()` on an unknown object in code that holds a seed;
+- an omitted seed that is not seen to reach a draw, or whose object draws nothing while it is made
+  and is then given a seed, listed with others, or kept without a method being called on it;
+- `seed or 42`, which still repeats, and `if seed:` in a function that is not seen to draw.
 """
 
 from __future__ import annotations
@@ -128,7 +134,9 @@ def _omissions(seen: Observations, doubts: Doubts | None) -> Iterator[Finding]:
             continue
         held = omission.held or (caller.held if caller else ())
         states = fallbacks(seen, omission) if held else []
-        states = [pair for pair in states if not (doubts and doubts.about_state(scope, pair[0]))]
+        states = [
+            pair for pair in states if not (doubts and doubts.about_fallback(scope, omission, pair))
+        ]
         causes = [site for state, site in states if not seen.is_seeded(state, scope, omission)]
         if not causes:
             continue

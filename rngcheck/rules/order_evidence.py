@@ -27,10 +27,12 @@ def is_shown(seen: Observations, leak: OrderLeak) -> bool:
 
 
 def _stays_inside(seen: Observations, leak: OrderLeak) -> bool:
-    """What a package's internals return or store mostly goes no further than a lookup."""
+    """What a package's internals return, store or assert mostly goes no further."""
     if leak.use == uses.COMPARED or (leak.calls and leak.attribute.startswith("_")):
         return True
     scope, node, kind = leak.site.scope, leak.site.node, leak.use.kind
+    if kind == "error":
+        return called_name(node) == "AssertionError"
     is_private = (called_name(node) or last_name(node)).startswith("_") and not leak.attribute
     if is_private and kind == "stored" and scope.is_function:
         return True
@@ -42,14 +44,10 @@ def _stays_inside(seen: Observations, leak: OrderLeak) -> bool:
 def _can_vary(seen: Observations, leak: OrderLeak) -> bool:
     """A set of numbers iterates alike on every run, and a package has many."""
     order, kind = leak.order, leak.use.kind
-    if leak.calls and order.origin.scope.module is not seen.module:
-        return False
-    if kind == "error" and called_name(leak.site.node) == "AssertionError":
-        return False
     if order.source != "a set":
         return kind != "pick"  # the folder mostly holds one match
     if order.elements in ("text", "shown", "given"):
-        return kind not in ("passed", "choice", "test")
+        return kind in _COUNTED["varying"] | {"pick", "choice"}
     if order.elements == "number" or (kind == "error" and leak.site.scope.is_private):
         return False
     hashing = hashing_of(seen.program, order)

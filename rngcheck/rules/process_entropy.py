@@ -26,8 +26,9 @@ def cohort(name):
 Left alone: `__hash__`, memo keys, the names of temporary files, and entropy used only because the
 caller passed no seed. A security token must stay unpredictable: keep it out of compared output, or
 suppress the finding. `--strict` adds a value that a private function or attribute hands to code
-that cannot be followed, what a package's private classes and modules return or store, and a
-package's `secrets` and `urandom` outside a class that holds a seed.
+that cannot be followed. In a package it also adds what private classes and modules return or store,
+what a private function stores, an `id()` or `hash()` that is not made into text, and `secrets` and
+`urandom` outside a class that holds a seed.
 """
 
 from __future__ import annotations
@@ -78,13 +79,13 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     if seen.is_in_package and _is_a_key(seen, reading) and not seen.options.strict:
         return False
     if use.reach == "output":
-        return True
+        return reading.mixed or not (is_identity and seen.is_in_package) or seen.options.strict
     if use.reach not in ("returned", "stored"):
         return seen.options.strict and (reading.mixed or not is_identity)
     is_public = isinstance(holder, Variable) and not holder.name.startswith("_")
     if seen.is_followed(holder, reading.site) and not is_public:
         return False
-    if seen.is_in_package and is_internal(seen.resolver, use.site.scope):
+    if seen.is_in_package and _stays_inside(seen, use):
         return seen.options.strict and (reading.mixed or not is_identity)
     if not is_identity:
         is_hidden = use.reach == "stored" and last_name(use.site.node).startswith("_")
@@ -98,6 +99,13 @@ def _counts(seen: Observations, use: ReadingUse) -> bool:
     is_shown = reading.mixed and use.is_plain and "hash" not in scopes[0]
     is_handed_out = use.reach == "returned" and (holder is None or not seen.is_in_package)
     return is_shown and (is_public or is_handed_out)
+
+
+def _stays_inside(seen: Observations, use: ReadingUse) -> bool:
+    """What a private function stores as soon as it has read it is mostly an internal key."""
+    scope = use.site.scope
+    is_kept = use.reach == "stored" and scope.is_private and scope is use.reading.site.scope
+    return is_kept or is_internal(seen.resolver, scope)
 
 
 def _is_a_key(seen: Observations, reading: Reading) -> bool:

@@ -39,10 +39,12 @@ A set of ints iterates alike on every run, by an accident of CPython. In a scrip
 like any set. In a package, these are left to `--strict`:
 
 - a set that is known, named or used as one of numbers;
-- a set with no sign that it holds text or objects, unless it is printed, written or hashed, feeds
-  draws or steps agents. An annotation such as `set[str]` is a sign, and so is a name such as
-  `column_names`;
-- one element picked from a listing, or from a set whose elements are not known for sure;
+- a set with no sign that it holds text or objects, unless it feeds a draw. An annotation such as
+  `set[str]` is a sign, and so is a name such as `column_names`;
+- a set that is only returned or stored, if its name fits numbers too, as `labels` and `classes` do;
+- one element picked from a listing, and a choice from a set that is not known to hold text;
+- an `AssertionError`, and a private function's error about a set that is not known to hold text;
+- an order that goes into `hash()` or a library's function;
 - what is returned or stored by a private class, or by a private module that does not export it.
 
 `--strict` also adds what is suspected and cannot be shown: an order passed to unknown

@@ -190,3 +190,21 @@ def test_flake8_fills_the_cache_and_sees_changes(warm, analysed, jobs):
     assert (warm.concise().places, analysed) == (FINDING, [])
     warm.write("pkg/source.py", GIVES_LIST)
     assert warm.spawn(*flake8).status == 0
+
+
+def test_a_module_that_nobody_imports_starts_and_stops_seeding(project):
+    project.settings("")
+    project.write("pkg/__init__.py", "")
+    project.write(
+        "pkg/noise.py", "import scipy.stats\ndef noise():\n    return scipy.stats.t.rvs(1)\n"
+    )
+    project.write("pkg/cli/notes.txt", "")
+    unseeded, seeding = ["pkg/noise.py:3:12: RNG007"], "import numpy\nnumpy.random.seed(1)\n"
+    assert agreed(project, "pkg/noise.py") == unseeded
+    project.write("pkg/cli/test_main.py", seeding)
+    assert agreed(project, "pkg/noise.py") == unseeded
+    project.write("pkg/cli/main.py", seeding)
+    assert agreed(project, "pkg/noise.py") == []
+    assert agreed(project, "--strict", "pkg/noise.py") == unseeded
+    project.write("pkg/cli/main.py", "def broken(:\n    seed(\n")
+    assert agreed(project, "pkg/noise.py") == unseeded
