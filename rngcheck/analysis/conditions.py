@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from operator import eq, gt, ne
 from typing import NamedTuple
 
 import libcst as cst
@@ -48,6 +49,7 @@ _LONGEST = {
     cst.GreaterThan: (None, 0),
     cst.GreaterThanEqual: (None, -1),
 }
+_COMPARE = {cst.Equal: eq, cst.NotEqual: ne, cst.GreaterThan: gt}
 
 
 class Length(NamedTuple):
@@ -79,7 +81,7 @@ def test(frame: Frame, node: cst.BaseExpression) -> Outcome:
         return Outcome(value, *instance_check(frame, node.args[0].value, node.args[1].value))
     if vocabulary.is_reproducibility_switch(last_name(node)):
         return Outcome(value, {}, {OPTED_OUT: UNKNOWN})
-    if value.flags & LITERAL and type(value.const) is bool:
+    if value.flags & LITERAL and isinstance(value.const, int):
         return Outcome(value, {} if value.const else None, None if value.const else {})
     return Outcome(value, None if value.flags & OMITTED else {}, _absence(node))
 
@@ -139,7 +141,8 @@ def _either_or_both(frame: Frame, node: cst.BooleanOperation) -> Outcome:
     # A walrus on the right outlives the facts.
     frame.env.merge([{k: v for k, v in frame.env.pop().items() if before.get(k) is not v}])
     if is_or and _is_given_seed(node.left) and right.value.const != 0:
-        is_fixed = type(right.value.const) is int or last_name(node.right).isupper()
+        name = last_name(node.right)
+        is_fixed = type(right.value.const) is int or name.isupper() or vocabulary.is_seed(name)
         frame.emit(FalsySeed(frame.site(node), path_of(node.left) or "", False, is_fixed))
     if stops is None:
         value = right.value
@@ -174,6 +177,10 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
         return Outcome(result, {}, {})
     operator = type(node.comparisons[0].operator)
     left, right = values
+    is_decided = left.flags & LITERAL and type(left.const) is type(right.const) in (int, str)
+    if is_decided and operator in _COMPARE:
+        holds = _COMPARE[operator](left.const, right.const)
+        return Outcome(result, {} if holds else None, None if holds else {})
     if isinstance(left.const, Length) and type(right.const) is int and operator in _LONGEST:
         one: Layer = {left.const.path: left.const.value._replace(const=SINGLE)}
         facts = [one if n is not None and right.const + n <= 1 else {} for n in _LONGEST[operator]]
@@ -189,8 +196,6 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Outcome:
         same = None if left.const is SUPPLIED else _absence(nodes[0])
         different = None if is_none else {}
         result = derived(left, shape="number")._replace(readings=())
-    elif left.flags & LITERAL and type(left.const) is str and type(right.const) is str:
-        same, different = ({}, None) if left.const == right.const else (None, {})
     elif frame.loops and any(_identifies_element(frame, operand) for operand in nodes):
         same = {ONLY_MATCH: UNKNOWN}
     if operator in (cst.Is, cst.Equal):

@@ -88,6 +88,9 @@ class _Usage:
                 self.elements[path_of(getattr(node.func, "value", None))] += [
                     arg.value for arg in node.args
                 ]
+            elif isinstance(node, cst.Call) and _joins_text(node):
+                joined = node.args[0].value  # must be of text, like the separator
+                self.elements[path_of(joined) or joined].append(getattr(node.func, "value", node))
             elif type(node) is cst.For or type(node) is cst.CompFor:
                 for part in _parts(node.iter):
                     self.elements[path_of(part) or part].append(node.target)
@@ -107,6 +110,11 @@ class _Usage:
 
 
 _usage = lru_cache(maxsize=64)(_Usage)
+
+
+def _joins_text(call: cst.Call) -> bool:
+    separator = getattr(call.func, "value", None)
+    return called_name(call) == "join" and isinstance(separator, cst.BaseString) and bool(call.args)
 
 
 def _parts(node: cst.CSTNode) -> list[cst.CSTNode]:

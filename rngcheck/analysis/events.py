@@ -108,7 +108,7 @@ class FalsySeed(NamedTuple):
     site: Site
     expression: str
     is_test: bool
-    is_fixed: bool = False  # a constant takes the place of the seed 0
+    is_fixed: bool = False  # a constant or another seed takes the place of the seed 0
 
 
 class Stamp(NamedTuple):

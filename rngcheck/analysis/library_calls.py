@@ -187,7 +187,9 @@ def _library_draw(frame: Frame, api: Api, site: CallSite, receiver: Value) -> Va
         vocabulary.is_seed_or_generator(last_name(node)) or streams_of(value)
         for node, value in site.positional
     )
-    is_seeded = keeps_seed or (is_passed and api.any_receiver)
+    # A like-named method of another library takes its seed under another keyword.
+    is_named = any(map(vocabulary.is_seed, site.keywords.keys() - {api.argument}))
+    is_seeded = keeps_seed or is_named or (is_passed and api.any_receiver)
     seeding = "given" if is_seeded else _seeding(frame, api, site)
     if seeding in ("none", "fallback"):
         held = held_seeds(frame, through_world=True)

@@ -107,10 +107,14 @@ class Observations:
     def is_in_package(self) -> bool:
         return self.module.is_package or "." in self.resolver.modules.dotted_name(self.module)
 
+    def is_seeded_once(self, draw: Api) -> bool:
+        """Say whether programs by custom seed a draw's state once, for all their modules."""
+        seeds = self.catalog.entries(draw.name).apis.values()
+        return any(api.customary and api.state == draw.state for api in seeds)
+
     def is_left_to_the_program(self, draw: Api) -> bool:
         """Say whether seeding a draw's state is, by custom, some other code's business."""
-        seeds = self.catalog.entries(draw.name).apis.values()
-        if not any(api.customary and api.state == draw.state for api in seeds):
+        if not self.is_seeded_once(draw):
             return False
         body = self.module.scopes[0]
         if self.is_in_package and not any("__main__" in line for line in self.module.lines):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 UseKind = Literal[
+    "print",
     "output",
     "key",  # of a table, by `hash()`
     "error",
@@ -35,7 +36,7 @@ class Use(NamedTuple):
         return self.template.format(self.subject)
 
 
-PRINTED = Use("output", "is printed")
+PRINTED = Use("print", "is printed")
 WRITTEN = Use("output", "is written by `{}`")
 ARCHIVED = Use("output", "is written to an archive")
 HASHED = Use("key", "is hashed")

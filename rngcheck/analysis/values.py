@@ -24,7 +24,7 @@ SPAWNED = 1  # comes from `spawn`
 GIVEN = 2  # comes from a seed or generator that the caller passed
 OMITTED = 4  # the None of a seed that a caller left out
 EPOCH = 8  # comes from SOURCE_DATE_EPOCH
-LITERAL = 16  # a True, False, None or text that the caller is known to give
+LITERAL = 16  # a literal that the caller is known to give
 FIRST_LOOP_BIT = 32
 
 _MOST_KEPT = 16
@@ -233,7 +233,7 @@ def literal(value: Value) -> Value:
     """Return what a callee's tests can rely on of an argument."""
     if value.shape == "none" and not value.flags & OMITTED:
         return Value(shape="none", flags=LITERAL, const=False)
-    is_literal = type(value.const) in (bool, str)
+    is_literal = type(value.const) in (bool, int, str)
     return Value(flags=LITERAL, const=value.const) if is_literal else Value(const=SUPPLIED)
 
 

@@ -46,10 +46,13 @@ is only made; a bare `reset()`; and any other unused seed parameter. In a packag
 - a draw from a global state that a class of the module, or a helper that it imports, seeds;
 - a draw with no seed at hand, if any module of the package but its tests seeds that global state,
   if it is in a demo or a benchmark, or if its object is a parameter or may be a framework's;
+- a torch draw in a function that takes no seed, if some module of the package seeds torch;
 - a sample of an observation space, and `rvs()` on an unknown object in code that holds a seed;
-- an omitted seed that is not seen to reach a draw, or whose object draws nothing while it is made
-  and is then given a seed, listed with others, or kept without a method being called on it;
-- `seed or 42`, which still repeats, and `if seed:` in a function that is not seen to draw.
+- a seed that is omitted at the top of a module, or is not seen to reach a draw;
+- an object that draws nothing while it is made, and is then given a seed, listed with others, or
+  kept without a method being called on it;
+- `seed or 42` and `seed or self.seed`, which still repeat, and `if seed:` in a function that is
+  not seen to draw.
 """
 
 from __future__ import annotations

@@ -27,6 +27,7 @@ class Doubts:
         return (
             (not draw.held and self._is_left_to_others(scope, site, api))
             or self._about_state(scope, api.state)
+            or self._is_seeded_by_custom(scope, api)
             or (api.any_receiver and _may_set_attribute(site, api.argument))
             or is_template(site, api.argument)
             or (self._seen.is_in_package and _may_bring_its_own(site, draw))
@@ -54,6 +55,8 @@ class Doubts:
         seen, callee, site = self._seen, omission.callee, omission.site
         if is_retry(site) or _keeps_its_generator(callee, site.scope):
             return True
+        if seen.is_in_package and site.scope.parent is None:
+            return True  # a demo, whose variables all count as being at hand
         if callee.owner is None or callee.name != "__init__":
             return False
         if seen.is_in_package and not _draws_at_once(seen, callee):
@@ -69,6 +72,13 @@ class Doubts:
         return seen.is_in_package and (
             falsy.is_fixed or (falsy.is_test and not _is_seen_to_draw(seen, scope))
         )
+
+    def _is_seeded_by_custom(self, scope: Scope, api: Api) -> bool:
+        """A torch model may hold a seed that its package sets once for the whole program."""
+        seen = self._seen
+        is_given = any(map(is_seed_or_generator, scope.block.parameters))
+        is_customary = seen.is_in_package and not is_given and seen.is_seeded_once(api)
+        return is_customary and self._seeders.in_package(api.state)
 
     def _is_left_to_others(self, scope: Scope, site: Site, api: Api) -> bool:
         """Say whether a draw with no seed at hand may be seeded elsewhere, or need no seed."""

@@ -41,9 +41,12 @@ like any set. In a package, these are left to `--strict`:
 - a set that is known, named or used as one of numbers;
 - a set with no sign that it holds text or objects, unless it feeds a draw. An annotation such as
   `set[str]` is a sign, and so is a name such as `column_names`;
-- a set that is only returned or stored, if its name fits numbers too, as `labels` and `classes` do;
-- one element picked from a listing, and a choice from a set that is not known to hold text;
-- an `AssertionError`, and a private function's error about a set that is not known to hold text;
+- a set that is only returned, stored or printed, if its name fits numbers too, as `labels` does;
+- a set that is not known for sure to hold text, if it is only picked from, numbered or named in
+  a private function's error;
+- one element picked from a listing or left by a loop, an `AssertionError`, and what a callee prints
+  under a condition;
+- a set somewhere inside a value from another module;
 - an order that goes into `hash()` or a library's function;
 - what is returned or stored by a private class, or by a private module that does not export it.
 
