@@ -166,9 +166,9 @@ class Modules:
             path = os.path.join(package.folder, name)
             if is_for_tests(name):
                 continue
-            if name.endswith(".py"):
+            if name.endswith(".py") and os.path.isfile(path):
                 yield self.at(path)
-            elif name.isidentifier() and name != "__pycache__" and not os.path.islink(path):
+            elif name.isidentifier() and name != "__pycache__" and _is_real_folder(path):
                 yield from self.within(self.at(os.path.join(path, _INIT)))
 
     @remembered
@@ -218,6 +218,10 @@ def is_for_tests(name: str) -> bool:
     return (
         stem in ("test", "tests", "conftest") or stem.startswith("test_") or stem.endswith("_test")
     )
+
+
+def _is_real_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
 
 
 def _ancestors(folder: str) -> list[str]:

@@ -41,7 +41,8 @@ Left alone: a call whose other arguments switch its draws off.
 Left to `--strict`: a draw from a global state that another method of the class seeds; a torch draw
 outside a script with no seed at hand, because a torch program seeds once for all its modules; an
 estimator that is not seen to be fitted, or whose owner clones and seeds it; a Gymnasium space that
-is only made; a bare `reset()`; and any other unused seed parameter. In a package, also:
+is only made; a bare `reset()`; a retry after `TypeError`; and any other unused seed parameter. In a
+package, also:
 
 - a draw from a global state that a class of the module, or a helper that it imports, seeds;
 - a draw with no seed at hand, if any module of the package but its tests seeds that global state,

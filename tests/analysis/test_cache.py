@@ -208,3 +208,13 @@ def test_a_module_that_nobody_imports_starts_and_stops_seeding(project):
     assert agreed(project, "--strict", "pkg/noise.py") == unseeded
     project.write("pkg/cli/main.py", "def broken(:\n    seed(\n")
     assert agreed(project, "pkg/noise.py") == unseeded
+
+
+def test_odd_neighbours_do_not_stop_the_search_for_seeding(project):
+    project.write(
+        "pkg/__init__.py", "import scipy.stats\ndef noise():\n    return scipy.stats.t.rvs(1)\n"
+    )
+    os.mkfifo(project.root / "pkg/pipe.py")
+    (project.root / "pkg/loop").symlink_to(project.root / "pkg")
+    (project.root / "pkg/binary.py").write_bytes(b"\xff\xfe seed(")
+    assert agreed(project, "pkg/__init__.py") == ["pkg/__init__.py:3:12: RNG007"]
