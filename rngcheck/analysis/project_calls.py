@@ -268,9 +268,15 @@ def _note_omitted_seed(
         names = function.block.parameters
         for name in filter(vocabulary.is_seed_or_generator, function.block.optional):
             if not site.may_hide(name, names.index(name)):
-                given = tuple((key, literal(value)) for key, (_, value) in bound.items())
+                given = tuple((key, _known_of(frame, passed)) for key, passed in bound.items())
                 frame.emit(events.OmittedSeed(frame.site(site.node), function, name, given, held))
                 return
+
+
+def _known_of(frame: Frame, argument: Argument) -> Value:
+    """An optional parameter that is passed on may well be None."""
+    is_optional = path_of(argument.node) in frame.scope.block.optional
+    return UNKNOWN if is_optional else literal(argument.value)
 
 
 def _forwarded_to(frame: Frame, callee: Scope) -> list[Scope]:
