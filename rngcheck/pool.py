@@ -39,6 +39,8 @@ def in_pool(
         except BaseException:
             for child in active_children():
                 child.kill()
+            # The pool would wait for the rest of a half-sent result while this end is open.
+            pool._result_queue._writer.close()  # type: ignore[attr-defined]
             raise
 
 

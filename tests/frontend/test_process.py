@@ -95,3 +95,42 @@ def test_an_ascii_terminal_gets_escapes(project):
     project.write("é.py", DRAW)
     run = project.spawn("rngcheck", "--output-format=concise", PYTHONIOENCODING="ascii")
     assert run.places == ["\\xe9.py:2:7: RNG001"]
+
+
+HALF_SENT = """
+import os, time
+from multiprocessing.connection import Connection
+from rngcheck.options import AnalysisOptions
+from rngcheck.pool import in_pool
+from rngcheck.project.ledger import Ledger
+from rngcheck.workers import Setup
+
+def send_half(connection, data):
+    os.write(connection.fileno(), len(data).to_bytes(4, "big") + bytes(data[:2]))
+    open("sent", "w").close()
+    time.sleep(20)
+
+def work(worker, batch):
+    Connection._send_bytes = send_half
+
+def interrupt():
+    while not os.path.exists("sent"):
+        time.sleep(0.01)
+    time.sleep(0.2)
+    raise KeyboardInterrupt
+
+if __name__ == "__main__":
+    setup = Setup(AnalysisOptions(os.getcwd()), Ledger(), {}, False)
+    try:
+        list(in_pool(work, setup, [["a.py"]], 1, interrupt))
+    except KeyboardInterrupt:
+        print("ended")
+"""
+
+
+def test_ctrl_c_while_a_worker_has_sent_half_a_result(project):
+    project.write("run.py", HALF_SENT)
+    done = subprocess.run(
+        [sys.executable, "run.py"], cwd=project.root, capture_output=True, text=True, timeout=15
+    )
+    assert done.stdout == "ended\n"
