@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rngcheck.analysis import events, vocabulary
 from rngcheck.analysis.events import Context, Event, Summary
 from rngcheck.analysis.observations import FRESH, UNSEEN, Observations
-from rngcheck.analysis.seeds import streams_of
+from rngcheck.analysis.seeds import streams_of, takes_a_seed
 from rngcheck.analysis.syntax import Site, called_name, last_name
 from rngcheck.analysis.values import LITERAL, NONE, OMITTED, Value, within
 from rngcheck.project.modules import Scope
@@ -51,7 +51,7 @@ def _may_draw(
     readers = [m for m in methods if event.attribute in m.block.own and m.block.parameters]
     if not needs_proof:
         return bool(readers)
-    if any(vocabulary.is_seed_or_generator(p) for m in methods for p in m.block.parameters):
+    if any(map(takes_a_seed, methods)):
         return False  # a framework gives such objects their seeds after they are made
     switches = [
         (f".{name}", value._replace(flags=LITERAL))
@@ -89,10 +89,8 @@ def unseeded_draws(
             yield cause
         elif isinstance(event, events.OmittedSeed):
             yield from fallbacks(seen, event)
-        elif isinstance(event, events.Call) and depth > 1:
-            takes = event.callee.block.parameters
-            if not any(map(vocabulary.is_seed_or_generator, takes)):
-                yield from unseeded_draws(seen, event.callee, depth - 1)
+        elif isinstance(event, events.Call) and depth > 1 and not takes_a_seed(event.callee):
+            yield from unseeded_draws(seen, event.callee, depth - 1)
 
 
 def _unseeded(event: Event) -> Fallback | None:

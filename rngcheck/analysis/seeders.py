@@ -28,8 +28,10 @@ class Seeders:
 
     def in_package(self, state: str) -> bool:
         """Say whether any code of the module's package seeds a state."""
+        if state not in _GLOBAL_STATES:
+            return False
         package = self._seen.resolver.modules.top_package(self._seen.module)
-        return state in _GLOBAL_STATES and self._seen.program.is_seeded_in(package, state)
+        return self._seen.program.is_seeded_in(package, state)
 
     @cached_property
     def _states_in_reach(self) -> set[str]:

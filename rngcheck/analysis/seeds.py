@@ -73,6 +73,10 @@ def _family(path: str, value: Value) -> str:
     return "int" if vocabulary.is_seed(path.rpartition(".")[2]) and not kinds else ""
 
 
+def takes_a_seed(function: Scope) -> bool:
+    return any(map(vocabulary.is_seed_or_generator, function.block.parameters))
+
+
 def streams_of(value: Value) -> tuple[Stream, ...]:
     return tuple(ref for ref in value.refs if isinstance(ref, Stream))
 

@@ -131,13 +131,15 @@ def _omissions(seen: Observations, doubts: Doubts | None) -> Iterator[Finding]:
         if not isinstance(omission, events.OmittedSeed):
             continue
         caller = callers.get(scope) if scope.is_private and not omission.held else None
+        held = omission.held or (caller.held if caller else ())
+        if not held:
+            continue
         owner = omission.callee.owner
         if owner and not seen.may_draw(seen.roles.with_role(owner, "library-draw")):
             continue
         if doubts and doubts.about_omission(omission):
             continue
-        held = omission.held or (caller.held if caller else ())
-        states = fallbacks(seen, omission) if held else []
+        states = fallbacks(seen, omission)
         states = [
             pair for pair in states if not (doubts and doubts.about_fallback(scope, omission, pair))
         ]

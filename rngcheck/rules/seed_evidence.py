@@ -9,6 +9,7 @@ from rngcheck.analysis.fallbacks import Fallback, unseeded_draws
 from rngcheck.analysis.late_seeds import is_candidate, is_only_kept, is_retry, is_seeded_later
 from rngcheck.analysis.observations import Observations
 from rngcheck.analysis.seeders import Seeders
+from rngcheck.analysis.seeds import takes_a_seed
 from rngcheck.analysis.syntax import Site, called_name, path_of, spine
 from rngcheck.analysis.vocabulary import is_seed_or_generator
 from rngcheck.catalog.schema import Api
@@ -28,7 +29,7 @@ class Doubts:
             (not draw.held and self._is_left_to_others(scope, site, api))
             or self._about_state(scope, api.state)
             or self._is_seeded_by_custom(scope, api)
-            or (api.any_receiver and _may_set_attribute(site, api.argument))
+            or (_is_guessed(site, api) and _may_set_attribute(site, api.argument))
             or is_template(site, api.argument)
             or (self._seen.is_in_package and _may_bring_its_own(site, draw))
         )
@@ -76,8 +77,7 @@ class Doubts:
     def _is_seeded_by_custom(self, scope: Scope, api: Api) -> bool:
         """A torch model may hold a seed that its package sets once for the whole program."""
         seen = self._seen
-        is_given = any(map(is_seed_or_generator, scope.block.parameters))
-        is_customary = seen.is_in_package and not is_given and seen.is_seeded_once(api)
+        is_customary = seen.is_in_package and not takes_a_seed(scope) and seen.is_seeded_once(api)
         return is_customary and self._seeders.in_package(api.state)
 
     def _is_left_to_others(self, scope: Scope, site: Site, api: Api) -> bool:
@@ -137,19 +137,18 @@ def _may_set_attribute(site: Site, name: str) -> bool:
     scope = site.scope
     root = [*spine(site.node)][-1]
     around = scope.owner if scope.owner and root in scope.block.parameters[:1] else scope
-    return root not in scope.module.scopes[0].block.imports and name in around.members_named
+    return name in around.members_named
 
 
 def _seeds_itself(site: Site) -> bool:
     """A constructor that leaves its base's seed out may have none, or set the attribute itself."""
-    block = site.scope.block
-    is_given_one = any(map(is_seed_or_generator, block.parameters))
+    scope = site.scope
     return called_name(site.node) == "__init__" and (
-        not is_given_one or any(map(is_seed_or_generator, block.writes))
+        not takes_a_seed(scope) or any(map(is_seed_or_generator, scope.block.writes))
     )
 
 
 def _keeps_its_generator(callee: Scope, caller: Scope) -> bool:
     """An environment's bare `reset()` goes on with its stream. `seed()` gives it a first one."""
     is_bare = callee.owner is not None and callee.name in ("reset", "seed", "set_seed")
-    return is_bare and not any(map(is_seed_or_generator, caller.block.parameters))
+    return is_bare and not takes_a_seed(caller)
